@@ -1,0 +1,1 @@
+"""The `synth` command: one module for each subcommand, imported on demand."""

@@ -1,0 +1,71 @@
+"""The command table, and the one place where a failure becomes a line and an exit code."""
+
+import io
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from synth.cli.text import printable
+from synth.errors import SynthError
+
+INTERRUPTED = 130
+
+# The summaries live here so that `synth --help` imports no command.
+COMMANDS = {
+    "generate": ("synth.cli.generate", "Make a dataset of verified goldens from documents."),
+    "ingest": ("synth.cli.ingest", "Show what is read and how it is chunked. Uses no model."),
+    "rejected": ("synth.cli.rejected", "Show the candidates that were dropped, and why."),
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(COMMANDS[cmd_name][0]).command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="synth-goldens")
+def synth() -> None:
+    """Turn a folder of documents into verified, traceable goldens.
+
+    \b
+    Example:
+      synth generate docs/ -n 20 -o goldens.jsonl
+    """
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        sys.exit(synth.main(prog_name="synth", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except SynthError as error:
+        _fail(str(error), error.exit_code)
+    except OSError as error:
+        _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.", SynthError.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Interrupted. Finished work is saved; run the same command to go on.", err=True)
+        sys.exit(INTERRUPTED)
+
+
+def _fail(message: str, exit_code: int) -> NoReturn:
+    click.echo(f"Error: {printable(message)}", err=True)
+    sys.exit(exit_code)

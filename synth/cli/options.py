@@ -1,0 +1,76 @@
+"""Options that mean the same on every command that has them."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from synth.cli.settings import Command, checked, key_variables, setting
+
+if TYPE_CHECKING:
+    from synth.llm.pool import CallSettings
+    from synth.model.config import ContextConstructionConfig
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise click.BadParameter(f"{value} is not a number.")
+    return value
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+document_options = _together(
+    click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False)),
+    click.option(
+        "--chunks",
+        "chunks_file",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="Use a retriever's own chunks, unsplit, instead of documents.",
+    ),
+    setting("--include", multiple=True, metavar="GLOB", help="Read only files that match. Repeatable."),
+    setting("--exclude", multiple=True, metavar="GLOB", help="Leave out files that match. Repeatable."),
+    setting("--chunk-size", type=int, metavar="TOKENS", help="Largest chunk.  [default: 256]"),
+    setting("--chunk-overlap", type=int, metavar="TOKENS", help="Text shared by neighbouring chunks.  [default: 0]"),
+    setting("--encoding", metavar="NAME|FILE", help="Count tokens with this tiktoken encoding, instead of estimating."),
+    setting("--embedder", metavar="MODEL", help="Link chunks by this model's embeddings, instead of by shared terms."),
+    setting("--no-cache", is_flag=True, help="Neither read nor write the cache in .synth/."),
+)
+
+call_options = _together(
+    setting("--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Most calls in flight."),
+    setting("--questions-per-call", type=click.IntRange(1, 32), metavar="N", help="Lower it for a small model."),
+    setting("--budget", type=click.FloatRange(0), callback=_finite, metavar="USD", help="Stop before spending more."),
+    setting("--max-calls", type=click.IntRange(0), metavar="N", help="Stop before making more calls, retries included."),
+    setting("--timeout", type=click.FloatRange(0.1), callback=_finite, metavar="SECONDS", help="Longest wait for a reply."),
+)
+
+
+def context_config(options: dict[str, Any]) -> "ContextConstructionConfig":
+    from synth.model.config import ContextConstructionConfig
+
+    names = ("chunk_size", "chunk_overlap", "encoding", "embedder", "include", "exclude")
+    return checked(ContextConstructionConfig, **{name: options.get(name) for name in names})
+
+
+def call_settings(options: dict[str, Any]) -> "CallSettings":
+    from synth.dataset.workspace import workspace
+    from synth.llm.pool import CallSettings
+
+    return CallSettings(
+        **{name: options.get(name) for name in ("concurrency", "questions_per_call", "budget", "max_calls", "timeout")},
+        cache_file=None if options["no_cache"] else workspace(Path()) / "cache.sqlite",
+        key_variables=key_variables(),
+    )

@@ -1,0 +1,88 @@
+"""The expected output, written blind: from the passages and the final question, without the drafter's answer."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, create_model
+
+from synth.generate.candidate import Candidate, Recipe, ask_about
+from synth.generate.evidence import settle_evidence
+from synth.llm.tasks import Task, line
+from synth.model.config import Evolution
+
+MOST_CITED = 6
+
+_INSTRUCTIONS = (
+    "Answer the Question from the numbered sentences alone. First list the sentences that you need. {how} "
+    "Add nothing that was not asked, and do not mention the text. If the sentences do not tell, leave the answer empty."
+)
+
+LOOK_UP = Task(
+    _INSTRUCTIONS.format(how="Then answer each part of the Question in one short sentence."),
+    examples=[
+        (
+            "Topic: Harbour rules > Visitor berths\n[1] Visitors moor on the east quay.\n"
+            "[2] A berth can be booked for at most 14 nights.\n[3] Book at the office.\n"
+            "Question: How long can I book a visitor berth for?",
+            {"sentences": [2], "answer": "You can book one for at most 14 nights."},
+        ),
+        (
+            "Topic: Library > Printing\n[1] Printers take cards only.\n[2] Posters go to the copy room.\n"
+            "Topic: Library > Hours\n[3] The copy room shuts at 4 pm.\n[4] It is on the top floor.\n"
+            "Question: Where does the library print posters, and when does that room shut?",
+            {"sentences": [2], "sentences_from_second": [3], "answer": "Posters are printed in the copy room. It shuts at 4 pm."},
+        ),
+    ],
+)
+
+WORK_OUT = Task(
+    _INSTRUCTIONS.format(how="Then give the rule or fact, any sum, and last the conclusion."),
+    examples=[
+        (
+            "Topic: Library > Lost cards\n[1] Cards are personal.\n[2] Report a lost card within 10 days.\n"
+            "Question: It has been 4 days since I lost my card. How many days are left to report it?",
+            {"sentences": [2], "answer": "A lost card must be reported within 10 days. 10 - 4 = 6, so 6 days are left."},
+        ),
+    ],
+)
+
+_CITATION_FIELDS = ("sentences", "sentences_from_second")
+
+
+@cache
+def _reply_shape(*sizes: int) -> type[BaseModel]:
+    """A bounded list of numbers for each passage, so that a citation cannot point outside it."""
+    fields: dict[str, Any] = {}
+    first = 1
+    for name, size in zip(_CITATION_FIELDS, sizes, strict=False):
+        number = Annotated[int, Field(ge=first, le=first + size - 1)]  # type: ignore[valid-type]
+        fields[name] = (list[number], Field(max_length=MOST_CITED))
+        first += size
+    return create_model("A" + "_".join(map(str, sizes)), **fields, answer=(str, ...))
+
+
+def _item(candidate: Candidate) -> tuple[list[str], type[BaseModel]]:
+    sizes = [len(passage.sentences) for passage in candidate.passages]
+    shown = [passage.numbered(1 + sum(sizes[:place])) for place, passage in enumerate(candidate.passages)]
+    return [*shown, line("Question:", candidate.question), *candidate.language_line()], _reply_shape(*sizes)
+
+
+async def answer(candidates: Sequence[Candidate], recipe: Recipe) -> None:
+    for task, reasoning in ((LOOK_UP, False), (WORK_OUT, True)):
+        share = [candidate for candidate in candidates if (candidate.kind is Evolution.REASONING) == reasoning]
+        for candidate, reply in await ask_about(share, recipe.writer, _in_format(task, recipe), _item):
+            fields = reply.model_dump()
+            candidate.answer = fields["answer"].strip()
+            cited, first = [], 1
+            for name, passage in zip(_CITATION_FIELDS, candidate.passages, strict=False):
+                cited.append({number - first for number in fields[name]})
+                first += len(passage.sentences)
+            candidate.cited = settle_evidence(candidate, cited, trusted=not recipe.writer.small)
+
+
+def _in_format(task: Task, recipe: Recipe) -> Task:
+    if not (form := recipe.styling.expected_output_format):
+        return task
+    # The examples' answers would outweigh the format that the user asked for.
+    return Task(_INSTRUCTIONS.format(how=line("Then answer, in this format:", form + ".")), max_tokens=600)

@@ -1,0 +1,60 @@
+"""What kind of statement a sentence is, told by its English wording. In other languages no cue is found."""
+
+import re
+from typing import NamedTuple
+
+from synth.generate.numbers import Amount, amount_at, amounts, years
+from synth.ingest.terms import terms
+
+_CEILING = re.compile(
+    r"\b(?:(?P<deadline>within)|up to|at most|maximum of|(?:no|not) more than|entitled to|limited to|capped at|"
+    r"(?:allowance|budget|limit) of|receives?|gets?)\s+(?=\S)",
+    re.I,
+)
+_OPENING_CONDITION = re.compile(r"\W*((?:if|when|for|unless|after|once|while) [^,]{6,110}), (?!and |or )(?=[^,]{25})", re.I)
+_CLOSING_CONDITION = re.compile(r"(?<=.{25}),? (?<!even )(?<!as )((?:only )?(?:if|when|as long as) [^,;():]{10,100})\.$", re.I)
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor)\b|n['’]t\b", re.I)
+
+
+class Conditional(NamedTuple):
+    condition: str
+    rest: str
+
+
+class Limit(NamedTuple):
+    amount: Amount
+    is_deadline: bool
+
+
+def conditional(sentence: str) -> Conditional | None:
+    parts = None
+    if opening := _OPENING_CONDITION.match(sentence):
+        rest = sentence[opening.end() :]
+        parts = Conditional(opening[1], rest[0].upper() + rest[1:])
+    elif closing := _CLOSING_CONDITION.search(sentence):
+        parts = Conditional(closing[1], sentence[: closing.start()] + ".")
+    # "If applicable" narrows nothing.
+    return parts if parts and len(terms(parts.condition)) >= 3 and sentence.count("(") == parts.rest.count(")") else None
+
+
+def limit(sentence: str) -> Limit | None:
+    """The one allowance or deadline that the sentence sets, if it is large enough to have a part used."""
+    text = re.sub(r"^\W*(?:if|when|unless|as long as)\b[^,]*|\([^)]*\)", "", sentence, flags=re.I)
+    found = [
+        Limit(amount, bool(ceiling["deadline"]))
+        for ceiling in _CEILING.finditer(text)
+        if (amount := amount_at(text, ceiling.end()))
+    ]
+    return found[0] if len(found) == len(amounts(text)) == 1 and found[0].amount.value >= 3 else None
+
+
+def event_year(sentence: str) -> int | None:
+    """The year in which the sentence says that something happened."""
+    text = re.sub(r"\([^)]*\)", "", sentence)
+    found = years(text)
+    in_the_past = re.search(r"\b(?:was|were|became|began|took|\w{3,}ed)\b", text)
+    return found[0] if len(found) == 1 and in_the_past and re.search(rf"\b[Ii]n (?:[A-Z]\w+ )?{found[0]}", text) else None
+
+
+def is_negated(text: str) -> bool:
+    return bool(_NEGATION.search(text))

@@ -1,0 +1,38 @@
+"""Models cite loosely. Settle which sentences an answer rests on; the critic then sees those alone."""
+
+from collections.abc import Sequence
+
+from synth.generate.candidate import Candidate
+from synth.ingest.terms import terms
+
+
+def settle_evidence(candidate: Candidate, cited: Sequence[set[int]], *, trusted: bool) -> list[list[int]]:
+    """Add sentences that the answer plainly draws on. Unless the citations are `trusted`, drop those that add nothing."""
+    passages = candidate.passages
+    asked = terms(candidate.question)
+    unbacked = terms(candidate.answer) - asked
+    kept: list[set[int]] = [set() for _ in passages]
+
+    def keep(place: int, index: int) -> None:
+        kept[place].add(index)
+        unbacked.difference_update(*(passages[place].terms[each] for each in passages[place].with_lead_ins([index])))
+
+    for place, (passage, indexes) in enumerate(zip(passages, cited, strict=True)):
+        wanted = asked | unbacked
+        ranked = sorted(indexes, key=lambda index: (-len(passage.terms[index] & wanted), index))  # noqa: B023
+        for rank, index in enumerate(ranked):
+            if trusted or candidate.translated or rank == 0 or passage.terms[index] & unbacked:
+                keep(place, index)
+    places = [(place, index) for place, passage in enumerate(passages) for index in range(len(passage.sentences))]
+    while any(kept):
+        place, index = max(places, key=lambda at: _worth(passages[at[0]].terms[at[1]], unbacked))
+        if _worth(passages[place].terms[index], unbacked) < 2:
+            break
+        keep(place, index)
+    return [passage.with_lead_ins(indexes) for passage, indexes in zip(passages, kept, strict=True)]
+
+
+def _worth(sentence: set[str], unbacked: set[str]) -> int:
+    """One shared word may be chance; the whole of a short list item is not."""
+    shared = sentence & unbacked
+    return len(shared) + (bool(shared) and shared == sentence)

@@ -1,0 +1,56 @@
+"""Which language a text is in, and what to call it in a prompt."""
+
+import re
+
+from synth.errors import InputError
+from synth.ingest.terms import words
+
+_ONLY_ENGLISH = frozenset("the and of with that this you your are from which what when how must does should".split())
+# In log-probability: how far a language may trail the best guess for a short text and still be believed.
+_DOUBT = 15.0
+
+
+def _plainly_english(text: str) -> bool:
+    """Spares most English runs the half second and 100 MB that the classifier takes to load."""
+    found = words(text)
+    return sum(word in _ONLY_ENGLISH for word in found) >= max(1, len(found) / 12)
+
+
+def _ranked(text: str) -> dict[str, float]:
+    import py3langid
+
+    return dict(py3langid.rank(text))
+
+
+def detect_language(text: str) -> str:
+    if _plainly_english(text):
+        return "en"
+    scores = _ranked(text)
+    # Among near ties, a two-letter code marks the widely written language: Chinese, not Wu.
+    best = max(scores.values())
+    return min((code for code, score in scores.items() if score >= best - _DOUBT / 3), key=len)
+
+
+def could_be(text: str, language: str) -> bool:
+    if language == "en" and _plainly_english(text):
+        return True
+    scores = _ranked(text)
+    return language not in scores or scores[language] >= max(scores.values()) - max(_DOUBT, len(text.encode()) / 4)
+
+
+def language_name(code: str) -> str:
+    from iso639 import Lang, is_language
+
+    return re.sub(r"^Modern | \(.*", "", Lang(code).name) if is_language(code) else code
+
+
+def language_code(name: str) -> str:
+    """From a name or a code, such as Spanish, es or es-MX."""
+    from iso639 import Lang, is_language
+
+    name = name.strip()
+    for spelling in (name.lower(), name.title(), re.split("[-_]", name)[0].lower(), f"Modern {name.title()} (1453-)"):
+        if is_language(spelling):
+            language = Lang(spelling)
+            return str(language.pt1 or language.pt3 or language.pt2t)
+    raise InputError(f"'{name}' is not a known language. Give its English name or its code, such as Spanish or es.")

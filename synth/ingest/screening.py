@@ -1,0 +1,44 @@
+"""Tell chunks that state facts from contents pages, link lists and boilerplate."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from synth.model.document import Chunk
+
+SHORTEST_BYTES = 20
+BOILERPLATE_SOURCES = 3
+
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
+_CONTENTS_HEADING = re.compile(r"(?:^|> )(?:(?:table of )?contents|on this page|see also|related (?:links|pages))$", re.I)
+_CONTENTS_LINE = re.compile(r"(?:\. ?){4}\s*\d+$|…\s*\d+$")
+_NUMBERED_TITLE = re.compile(r"\d+(?:\.\d+)*\.?\s[^.:|]+\s\d+$")
+_LEGAL_LINE = re.compile(r"all rights reserved|^(?:copyright )?©|intentionally left blank", re.I)
+
+
+def screen(chunks: Sequence[Chunk]) -> list[str | None]:
+    """For each chunk, why no question should be asked about it, or None if it is fit."""
+    bodies = [hash(" ".join(chunk.body.split())) for chunk in chunks]
+    sources = Counter(body for body, _ in {(body, chunk.source) for body, chunk in zip(bodies, chunks, strict=True)})
+    seen: set[int] = set()
+    verdicts = []
+    for chunk, body in zip(chunks, bodies, strict=True):
+        repeated = "boilerplate" if sources[body] >= BOILERPLATE_SOURCES else "repeat" if body in seen else None
+        verdicts.append(_fault(chunk) or repeated)
+        seen.add(body)
+    return verdicts
+
+
+def _fault(chunk: Chunk) -> str | None:
+    body = chunk.body.strip()
+    lines = [line.strip() for line in body.splitlines() if line.strip()]
+    if len(body.encode()) < SHORTEST_BYTES:
+        return "too-short"
+    listed = sum(bool(_CONTENTS_LINE.search(line[-40:]) or _NUMBERED_TITLE.match(line)) for line in lines)
+    if listed > max(2, len(lines) / 2) or _CONTENTS_HEADING.search(chunk.heading or ""):
+        return "contents"
+    if ("://" in body or "www." in body) and len(_ADDRESS.sub("", body)) < len(body) / 2:
+        return "links"
+    if len(body) < 200 and all(_LEGAL_LINE.search(line) for line in lines):
+        return "boilerplate"
+    return None

@@ -1,0 +1,156 @@
+"""A model as the rest of Synth sees it: ask, and get a checked reply, whatever happens on the way."""
+
+import asyncio
+import json
+import math
+import random
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from synth.errors import ProviderError, ReplyError
+from synth.llm.cache import Cache, cache_key
+from synth.llm.call import Completion, Message, Request, Tokens, TransientError, Transport
+from synth.llm.endpoints import Endpoint
+from synth.llm.ledger import Ledger, price
+from synth.llm.replies import Reply, parse_reply, strict_schema
+
+Result = TypeVar("Result")
+
+TRANSIENT_TRIES = 7
+UNREACHABLE_TRIES = 3
+BAD_REPLY_TRIES = 3
+LONGEST_WAIT = 120.0
+FAILURES_IN_A_ROW = 10
+
+
+class Model:
+    def __init__(
+        self,
+        label: str,
+        endpoint: Endpoint | None,
+        transport: Transport,
+        *,
+        ledger: Ledger,
+        cache: Cache | None,
+        slots: asyncio.Semaphore,
+        questions_per_call: int,
+    ) -> None:
+        self.label = label
+        self.endpoint = endpoint
+        self.transport = transport
+        self.ledger = ledger
+        self.cache = cache
+        self.slots = slots
+        self.questions_per_call = questions_per_call
+        self.identity = (endpoint.provider_name, endpoint.name, endpoint.base_url) if endpoint else (label,)
+        self.small = bool(endpoint and endpoint.embedded)
+        """Too weak for open judgements: it is given more help, and asked one yes-or-no question at a time."""
+        self._opening: asyncio.Task[None] | None = None
+        self._answered = False
+        self._failures_in_a_row = 0
+
+    async def ask(
+        self, messages: list[Message], reply: type[Reply], *, max_tokens: int, seed: int = 0, temperature: float = 0.0
+    ) -> Reply:
+        def read(completion: Completion) -> str:
+            if completion.fault:
+                raise ReplyError(completion.fault)
+            return parse_reply(completion.text, reply).model_dump_json()
+
+        request = Request(messages, reply, max_tokens, seed, temperature)
+        return reply.model_validate_json(await self._recall_or_call(request, read))
+
+    async def margin(self, messages: list[Message]) -> float:
+        """The log-probability of yes minus that of no, as the first word of the reply."""
+        return float(await self._recall_or_call(Request(messages, None, 1), _read_margin))
+
+    async def _recall_or_call(self, request: Request, read: Callable[[Completion], str]) -> str:
+        schema = request.reply and strict_schema(request.reply)
+        key = cache_key(self.identity, request.messages, schema, request.seed, request.temperature)
+        if self.cache and (known := self.cache.get(key)) is not None:
+            self.ledger.usage.cached_calls += 1
+            return known
+        try:
+            value = await self._until_usable(request, read)
+        except ReplyError as error:
+            self._failures_in_a_row += 1
+            if self._failures_in_a_row >= FAILURES_IN_A_ROW:
+                raise ProviderError(f"{self.label} gave no usable reply {FAILURES_IN_A_ROW} times in a row: {error}.") from error
+            raise
+        self._failures_in_a_row = 0
+        if self.cache:
+            self.cache.put(key, value)
+        return value
+
+    async def _until_usable(self, request: Request, read: Callable[[Completion], str]) -> str:
+        tries = 0
+        while True:
+            completion = await self._send(request)
+            try:
+                return read(completion)
+            except ReplyError:
+                tries += 1
+                if tries == BAD_REPLY_TRIES:
+                    raise
+                # At temperature 0 the same request would only fail the same way.
+                request = replace(request, seed=request.seed + 1, temperature=max(request.temperature, 0.5))
+
+    async def _send(self, request: Request) -> Completion:
+        async def once() -> Completion:
+            async with self.ledger.admit(self._worst_cost(request)):
+                completion = await self.transport.send(request)
+                self.ledger.record(self.endpoint, completion.tokens)
+                return completion
+
+        return await self.retrying(once)
+
+    async def retrying(self, call: Callable[[], Awaitable[Result]]) -> Result:
+        # Opened by the first call that needs it, so that a run served from the cache starts no model.
+        self._opening = self._opening or asyncio.create_task(self.transport.open())
+        await self._opening
+        tries = 0
+        # The slot is held while waiting, so that a throttled run slows down instead of pressing on.
+        async with self.slots:
+            while True:
+                try:
+                    result = await call()
+                except TransientError as error:
+                    tries += 1
+                    await asyncio.sleep(self._wait_before_retry(error, tries))
+                else:
+                    self._answered = True
+                    return result
+
+    def _wait_before_retry(self, error: TransientError, tries: int) -> float:
+        if error.unreachable and not self._answered and tries >= UNREACHABLE_TRIES:
+            raise ProviderError(f"{error}.") from error
+        if tries >= TRANSIENT_TRIES:
+            raise ProviderError(f"{self.label} failed {tries} times in a row: {error}. Run this again to go on.") from error
+        if error.wait is None:
+            return min(0.25 * 2.0**tries, 16) * random.uniform(0.5, 1)
+        if error.wait > LONGEST_WAIT:
+            raise ProviderError(f"{error}. It asks for a wait of {error.wait:.0f} s; run this again then.") from error
+        return error.wait
+
+    def _worst_cost(self, request: Request) -> float:
+        if self.ledger.budget is None:
+            return 0.0
+        from synth.llm.http import REASONING_ALLOWANCE
+
+        # No token is shorter than a byte, and writing the prompt cache is the dearest way to be read.
+        size = len(json.dumps([request.messages, request.reply and strict_schema(request.reply)]))
+        return price(self.endpoint, Tokens(size, request.max_tokens + REASONING_ALLOWANCE, cache_write=size)) or 0.0
+
+
+def _read_margin(completion: Completion) -> str:
+    likely = completion.first_token
+    yes, no = (
+        sum(math.exp(logprob) for token, logprob in likely.items() if token.strip().lower() == word)
+        for word in ("yes", "no")
+    )
+    if not yes and not no:
+        raise ReplyError("the reply is neither yes nor no")
+    # A word missing from the list is at most as likely as the last one on it.
+    floor = max(math.exp(min(likely.values())), 1e-12)
+    return repr(math.log(yes or floor) - math.log(no or floor))

@@ -1,0 +1,83 @@
+"""Vectors from an embeddings endpoint, cached text by text and counted like any other call."""
+
+import asyncio
+import base64
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synth.errors import InputError, ProviderError
+from synth.llm.cache import cache_key
+from synth.llm.call import Tokens
+from synth.llm.client import Model
+from synth.llm.ledger import price
+
+if TYPE_CHECKING:
+    from synth.llm.http import HttpTransport
+
+# No token is shorter than a byte, so these keep within 8,192 tokens an input and 300,000 a request.
+LONGEST_INPUT_BYTES = 8000
+REQUEST_BYTES = 250_000
+REQUEST_INPUTS = 96
+
+Vector = NDArray[np.float32]
+
+
+async def embed(model: Model, texts: Sequence[str]) -> Vector:
+    """One row for each text. A long text is known by its opening."""
+    from synth.llm.http import HttpTransport
+
+    transport = model.transport
+    if model.small or not isinstance(transport, HttpTransport):
+        raise InputError("An embedder must be a model on an embeddings endpoint, such as text-embedding-3-small.")
+    texts = [text.encode()[:LONGEST_INPUT_BYTES].decode(errors="ignore") for text in texts]
+    vectors: dict[str, Vector] = {}
+    for text in texts if model.cache else ():
+        if model.cache and (known := model.cache.get(cache_key(model.identity, text))):
+            vectors[text] = _decoded(known)
+
+    async def fetch(batch: list[str]) -> None:
+        for text, vector in zip(batch, await model.retrying(lambda: _request(model, transport, batch)), strict=True):
+            vectors[text] = vector
+            if model.cache:
+                model.cache.put(cache_key(model.identity, text), base64.b64encode(vector.tobytes()).decode())
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            for batch in _batches([text for text in dict.fromkeys(texts) if text not in vectors]):
+                group.create_task(fetch(batch))
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+    if len({len(vector) for vector in vectors.values()}) > 1:
+        raise ProviderError(f"{model.label} gave vectors of different sizes. If it has changed, pass --no-cache.")
+    return np.stack([vectors[text] for text in texts])
+
+
+def _batches(texts: list[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        size += len(text.encode())
+        if size > REQUEST_BYTES or len(batch) == REQUEST_INPUTS:
+            yield batch
+            batch, size = [], len(text.encode())
+        batch.append(text)
+    if batch:
+        yield batch
+
+
+async def _request(model: Model, transport: "HttpTransport", batch: list[str]) -> list[Vector]:
+    async with model.ledger.admit(price(model.endpoint, Tokens(len("".join(batch).encode()))) or 0):
+        reply = await transport.post("/embeddings", {"model": transport.endpoint.name, "input": batch})
+        try:
+            model.ledger.record(model.endpoint, Tokens((reply.get("usage") or {}).get("prompt_tokens") or 0))
+            by_index = {entry.get("index") or 0: _decoded(entry["embedding"]) for entry in reply["data"]}
+            return [by_index[index] for index in range(len(batch))]
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            raise ProviderError(f"{model.label} did not answer with one embedding for each text.") from error
+
+
+def _decoded(vector: Any) -> Vector:
+    return np.frombuffer(base64.b64decode(vector), np.float32) if isinstance(vector, str) else np.array(vector, np.float32)

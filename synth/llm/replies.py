@@ -1,0 +1,51 @@
+"""The schema that a model is sent, and the local check of what it sends back."""
+
+import json
+import re
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from synth.errors import ReplyError
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+_DECODER = json.JSONDecoder(strict=False)
+_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])')
+
+
+@lru_cache(maxsize=256)
+def strict_schema(reply: type[BaseModel]) -> dict[str, Any]:
+    """The reply's JSON Schema in the form that strict mode wants, less the titles, which only cost tokens."""
+    schema = reply.model_json_schema()
+    for shape in [schema, *schema.get("$defs", {}).values()]:
+        shape["additionalProperties"] = False
+        for part in [shape, *shape["properties"].values()]:
+            part.pop("title", None)
+    return schema
+
+
+def schema_instruction(reply: type[BaseModel]) -> str:
+    return "Reply with JSON that fits this schema: " + json.dumps(strict_schema(reply), separators=(",", ":"))
+
+
+def parse_reply(text: str, reply: type[Reply]) -> Reply:
+    try:
+        return reply.model_validate(_outermost_object(text))
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        raise ReplyError(f"the reply does not fit its schema ({field}: {first['msg']})") from error
+    except (ValueError, RecursionError) as error:
+        raise ReplyError(f"the reply is not JSON: {text[:80]!r}") from error
+
+
+def _outermost_object(text: str) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except ValueError:
+        # What comes before a closing think tag is scratch work, whatever JSON it holds.
+        final = text.rpartition("</think>")[2].partition("<think>")[0]
+        tidied = _STRING_OR_TRAILING_COMMA.sub(lambda match: match[1] or "", final[final.index("{") :])
+        return _DECODER.raw_decode(tidied)[0]
