@@ -11,8 +11,10 @@ _CEILING = re.compile(
     r"(?:allowance|budget|limit) of|receives?|gets?)\s+(?=\S)",
     re.I,
 )
-_OPENING_CONDITION = re.compile(r"\W*((?:if|when|for|unless|after|once|while) [^,]{6,110}), (?!and |or )(?=[^,]{25})", re.I)
-_CLOSING_CONDITION = re.compile(r"(?<=.{25}),? (?<!even )(?<!as )((?:only )?(?:if|when|as long as) [^,;():]{10,100})\.$", re.I)
+_OPENING_CONDITION = re.compile(r"(?:\d+[.)])?\W*((?:if|when|for|unless|after|once|while) [^,]{6,110}), (?!and |or )(?=[^,]{25})", re.I)
+_CLOSING_CONDITION = re.compile(r"(?<=.{25}),? (?<!even )(?<!as )(?<!determine )(?<!know )(?<!ask )(?<!see )(?<!check )(?<!decide )((?:only )?(?:if|when|as long as) [^,;():]{10,100})\.$", re.I)
+_GRANTED = re.compile(r"\b(?:can|may|entitled|able to|allowed|allowance|budget|(?:each|per|a) (?:year|month|week))\b", re.I)
+_NOT_USED_UP = re.compile(r"\b(?:extend|carr[yi]|roll|accru|transfer|overdue)", re.I)
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor)\b|n['’]t\b", re.I)
 
 
@@ -45,7 +47,9 @@ def limit(sentence: str) -> Limit | None:
         for ceiling in _CEILING.finditer(text)
         if (amount := amount_at(text, ceiling.end()))
     ]
-    return found[0] if len(found) == len(amounts(text)) == 1 and found[0].amount.value >= 3 else None
+    if not len(found) == len(amounts(text)) == 1 or found[0].amount.value < 3:
+        return None
+    return found[0] if found[0].is_deadline or (_GRANTED.search(text) and not _NOT_USED_UP.search(text)) else None
 
 
 def event_year(sentence: str) -> int | None:

@@ -1,16 +1,18 @@
 """Models cite loosely. Settle which sentences an answer rests on; the critic then sees those alone."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from synth.generate.candidate import Candidate
+from synth.generate.passage import Passage
 from synth.ingest.terms import terms
 
 
 def settle_evidence(candidate: Candidate, cited: Sequence[set[int]], *, trusted: bool) -> list[list[int]]:
-    """Add sentences that the answer plainly draws on. Unless the citations are `trusted`, drop those that add nothing."""
+    """Add sentences that the answer plainly draws on. Unless the citations are `trusted`, start from the best one only."""
     passages = candidate.passages
     asked = terms(candidate.question)
-    unbacked = terms(candidate.answer) - asked
+    unbacked = terms(candidate.answer).difference(asked, *(passage.topic_terms for passage in passages))
     kept: list[set[int]] = [set() for _ in passages]
 
     def keep(place: int, index: int) -> None:
@@ -18,11 +20,12 @@ def settle_evidence(candidate: Candidate, cited: Sequence[set[int]], *, trusted:
         unbacked.difference_update(*(passages[place].terms[each] for each in passages[place].with_lead_ins([index])))
 
     for place, (passage, indexes) in enumerate(zip(passages, cited, strict=True)):
-        wanted = asked | unbacked
-        ranked = sorted(indexes, key=lambda index: (-len(passage.terms[index] & wanted), index))  # noqa: B023
-        for rank, index in enumerate(ranked):
-            if trusted or candidate.translated or rank == 0 or passage.terms[index] & unbacked:
+        if trusted or candidate.translated:
+            for index in indexes:
                 keep(place, index)
+        elif indexes:
+            focus = candidate.focus[place]
+            keep(place, max([focus, *sorted(indexes)], key=partial(_overlap, passage, asked, unbacked)))
     places = [(place, index) for place, passage in enumerate(passages) for index in range(len(passage.sentences))]
     while any(kept):
         place, index = max(places, key=lambda at: _worth(passages[at[0]].terms[at[1]], unbacked))
@@ -30,6 +33,10 @@ def settle_evidence(candidate: Candidate, cited: Sequence[set[int]], *, trusted:
             break
         keep(place, index)
     return [passage.with_lead_ins(indexes) for passage, indexes in zip(passages, kept, strict=True)]
+
+
+def _overlap(passage: Passage, asked: set[str], said: set[str], index: int) -> int:
+    return len(passage.terms[index] & asked) + 2 * len(passage.terms[index] & said)
 
 
 def _worth(sentence: set[str], unbacked: set[str]) -> int:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Sequence
 
 from synth.generate.candidate import Candidate, Fault, Recipe
-from synth.generate.numbers import follows_from, numbers
+from synth.generate.numbers import numbers, unexplained
 from synth.generate.word_checks import answer_fault, question_fault
 from synth.ingest.language import could_be, language_name
 from synth.ingest.terms import terms
-from synth.model.config import Evolution
 from synth.model.run import Reason
 
-_QUESTION_MARK = re.compile("[?？؟\u037e՞፧]|;$")
+_ASKS = re.compile(r"[?？؟\u037e՞፧]|;$|^(?:what|when|where|which|who|why|how|is|are|do|does|can)\b.*[^.!]$", re.I)
 _NO_QUESTION_MARK_NEEDED = ("ja", "th", "lo", "km", "my")
 _CHATTER = re.compile(r"^(?:(?:sure|certainly|of course)[!,.] )?here (?:are|is|'s) .{0,40}\bquestions?\b|[:：]$", re.I)
 _SOURCE = r"(?:passage|excerpt|snippet|text|context|document|article|section|paragraph|sentence|table|fact|information)s?"
@@ -51,7 +50,7 @@ def check_answers(candidates: Sequence[Candidate], recipe: Recipe) -> None:
 def _question_fault(candidate: Candidate, recipe: Recipe) -> Fault | None:
     question = candidate.question
     needs_mark = not recipe.styling.restyles_input and candidate.language not in _NO_QUESTION_MARK_NEEDED
-    if not terms(question) or _CHATTER.search(question) or (needs_mark and not _QUESTION_MARK.search(question)):
+    if not terms(question) or _CHATTER.search(question) or (needs_mark and not _ASKS.search(question)):
         return Fault(Reason.NOT_A_QUESTION, "it asks nothing, or is chatter about the task")
     if pointer := _POINTS_AT_SOURCE.search(question):
         return Fault(Reason.NOT_STANDALONE, f"'{pointer[0].strip(',?.')}' needs the source in view")
@@ -65,10 +64,8 @@ def _answer_fault(candidate: Candidate) -> Fault | None:
     evidence = " ".join(candidate.quotes())
     if not terms(answer) or not any(candidate.cited) or (_DECLINES.search(answer) and not _DECLINES.search(evidence)):
         return Fault(Reason.UNSUPPORTED, "the text does not answer it")
-    known = numbers(f"{evidence} {question}")
-    unknown = numbers(re.sub(r"(?m)^\s*\d+[.)] |\[\d+\]", "", answer), in_words=False) - known
-    # Reasoning may convert units or take several steps, which only the critic can follow.
-    if candidate.kind is not Evolution.REASONING and (stray := [n for n in unknown if not follows_from(n, known)]):
+    stated = numbers(re.sub(r"(?m)^\s*\d+[.)] |\[\d+\]", "", answer), in_words=False)
+    if stray := unexplained(stated, numbers(f"{evidence} {question}")):
         return Fault(Reason.UNSUPPORTED, f"the evidence does not have the number {min(stray):.15g}")
     if not all(candidate.cited):
         return Fault(Reason.WRONG_KIND, "one passage alone answers it")

@@ -20,10 +20,11 @@ class Worded(Rewritten):
         candidate.reword(self.question)
 
 
-def _in_frame(*fixed: str) -> type[Rewritten]:
-    """A question with these words in it, and a gap after each. A small model strays from a form that it is only shown."""
-    frame = "".join(re.sub(r"[.$]", r"[\g<0>]", words) + r'[^"\\?.\n]{4,130}' for words in fixed)
-    return create_model("Framed", __base__=Worded, question=(str, Field(pattern=f"^{frame}[?]$")))
+def _in_frame(frame: str) -> type[Rewritten]:
+    """A question that fits the frame, in which ... is a phrase and _ a word. A small model strays from a mere example."""
+    literal = re.sub(r"[.$?]", r"[\g<0>]", frame.replace("...", "\0"))
+    pattern = literal.replace("\0", r'[^"\\?.\n]{4,120}').replace("_", "[a-z]{2,12}")
+    return create_model("Framed", __base__=Worded, question=(str, Field(pattern=f"^{pattern}$")))
 
 
 def _fact_without(candidate: Candidate, value: float) -> list[str]:
@@ -44,12 +45,12 @@ def _what_is_left(candidate: Candidate) -> tuple[list[str], type[Rewritten]]:
     candidate.added = whole.written(used)
     candidate.intended = [whole.written(whole.value), whole.written(whole.value - used)]
     if found.is_deadline:
-        frame = _in_frame(f"It has been {candidate.added} since ", f". How many {whole.unit}s are left ")
+        frame = f"It has been {candidate.added} since .... How many {whole.unit}s are left ...?"
     elif whole.currency or whole.unit in ("euro", "dollar"):
-        frame = _in_frame(f"I have already spent {candidate.added} ", ". How much more can I ")
+        frame = f"I have already spent {candidate.added} .... How much more can I spend?"
     else:
-        frame = _in_frame(f"I have already used {candidate.added} ", f". How many more {whole.unit}s can I ")
-    return [*_fact_without(candidate, whole.value), line("So far:", candidate.added)], frame
+        frame = f"I have already used {candidate.added} .... How many more {whole.unit}s can I _?"
+    return [*_fact_without(candidate, whole.value), line("So far:", candidate.added)], _in_frame(frame)
 
 
 def _years_between(candidate: Candidate) -> tuple[list[str], type[Rewritten]]:
@@ -57,7 +58,7 @@ def _years_between(candidate: Candidate) -> tuple[list[str], type[Rewritten]]:
     assert year
     earlier = (year - random.Random(candidate.seed).randint(3, 30)) // 10 * 10
     candidate.added, candidate.intended = str(earlier), [str(year), str(year - earlier)]
-    return [*_fact_without(candidate, year), f"Count from: {earlier}"], _in_frame(f"How many years after {earlier} ")
+    return [*_fact_without(candidate, year), f"Count from: {earlier}"], _in_frame(f"How many years after {earlier} ...?")
 
 
 def _with_condition(candidate: Candidate) -> tuple[list[str], type[Rewritten]]:

@@ -14,6 +14,7 @@ _AMOUNT = re.compile(
     rf"(?P<count>{_DIGITS}|{'|'.join(_WORDS)}) (?P<unit>{_UNIT})s?\b)",
     re.I | re.ASCII,
 )
+_UNIT_FACTORS = (7, 12, 24, 60, 100, 1000)
 _YEAR = re.compile(r"(?<![\d$€£,./–-])(?:1[0-9]|20)\d\d(?![\ds–/-]|[,.]\d)")
 
 
@@ -39,11 +40,18 @@ def numbers(text: str, *, in_words: bool = True) -> set[float]:
     return {_value(written) for written in found if written[0].isdigit() or (in_words and written.isascii())}
 
 
-def follows_from(number: float, known: set[float]) -> bool:
-    """Whether one step of arithmetic on two known numbers gives it."""
-    pairs = permutations(sorted(known)[:40], 2)
-    steps = (result for a, b in pairs for result in (a + b, a - b, a * b, a / (b or 1), a * b / 100))
-    return any(abs(result - number) < 0.01 for result in steps)
+def unexplained(found: set[float], known: set[float]) -> set[float]:
+    """Those that no chain of sums on known numbers gives, where each step's result is among those found."""
+    left = found - known
+    while left:
+        given = sorted(known)[:40]
+        sums = {result for a, b in permutations(given, 2) for result in (a + b, a - b, a * b, a / (b or 1), a * b / 100)}
+        sums |= {result for a in given for factor in _UNIT_FACTORS for result in (a * factor, a / factor)}
+        explained = {number for number in left if any(abs(result - number) < 0.01 for result in sums)}
+        if not explained:
+            break
+        left, known = left - explained, known | explained
+    return left
 
 
 def amounts(text: str) -> list[Amount]:

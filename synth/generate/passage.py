@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+from synth.generate.numbers import Amount, amounts
 from synth.ingest.sentences import LIST_MARKER, split_sentences
 from synth.ingest.terms import terms
 from synth.llm.tasks import line
@@ -23,6 +24,18 @@ class Passage:
     @cached_property
     def terms(self) -> list[set[str]]:
         return [terms(sentence) for sentence in self.sentences]
+
+    @cached_property
+    def topic_terms(self) -> set[str]:
+        return terms(self.chunk.topic)
+
+    @cached_property
+    def amounts(self) -> list[set[Amount]]:
+        return [set(amounts(sentence)) for sentence in self.sentences]
+
+    @cached_property
+    def all_amounts(self) -> set[Amount]:
+        return set().union(*self.amounts)
 
     def lead_in(self, index: int) -> int | None:
         """The sentence without which this one cannot be read: a table's header, a list's opening, an antecedent."""

@@ -8,11 +8,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from synth.generate.passage import Passage
-from synth.generate.suitability import WELL_SUITED, suitability
+from synth.generate.suitability import WELL_SUITED, kinship, suitability
 from synth.ingest.corpus import Corpus
-from synth.ingest.language import detect_language
+from synth.ingest.language import language_of
 from synth.model.config import Evolution
-from synth.model.document import Chunk
 from synth.model.golden import Golden
 from synth.model.run import Anchor, Outcome, Slot
 
@@ -43,7 +42,7 @@ class Planner:
         self._asked: defaultdict[Sentence, list[str]] = defaultdict(list)
         self._failures: Counter[Sentence] = Counter()
         self._chunk_uses: Counter[Sentence] = Counter()
-        self._document_uses: Counter[str] = Counter()
+        self._document_uses: defaultdict[str, float] = defaultdict(float)
         self._this_round: set[Sentence] = set()
         self._documents: defaultdict[str, list[int]] = defaultdict(list)
         for index, chunk in enumerate(corpus.usable):
@@ -61,7 +60,8 @@ class Planner:
         self.held[golden.kind] += golden.counts
         if golden.review.status == "stale":
             return
-        self._document_uses.update({evidence.source for evidence in golden.evidence})
+        for source in {evidence.source for evidence in golden.evidence}:
+            self._document_uses[source] += 1
         sentences = [(evidence.source, evidence.start) for evidence in golden.evidence if evidence.start is not None]
         for sentence in sentences:
             self._asked[sentence].append(golden.input)
@@ -76,6 +76,7 @@ class Planner:
             sentence = (anchor.source, anchor.start)
             if outcome.rejection:
                 self._failures[sentence] += 1
+                self._document_uses[anchor.source] += 0.5
                 self._chunk_uses[anchor.source, anchor.chunk_start] += 1
             elif outcome.golden and outcome.golden.input not in self._asked[sentence]:
                 self._asked[sentence].append(outcome.golden.input)
@@ -127,8 +128,12 @@ class Planner:
         rng: random.Random,
     ) -> list[Anchor] | None:
         """The neediest document that suits the kind well, or else the best of the few neediest."""
-        tried, offers = [], []
-        while documents and len(offers) < DOCUMENTS_TO_COMPARE and not (offers and offers[-1].score >= WELL_SUITED):
+        tried: list[tuple[float, float, str]] = []
+        offers: list[Pick] = []
+        while documents and len(offers) < DOCUMENTS_TO_COMPARE:
+            every_document_once = offers and tried[-1][0] == 0 < documents[0][0]
+            if every_document_once or (offers and offers[-1].score >= WELL_SUITED):
+                break
             tried.append(heapq.heappop(documents))
             if pick := self._best_in_document(kind, queues[tried[-1][2]], rng):
                 offers.append(pick)
@@ -139,7 +144,8 @@ class Planner:
         return best.anchors if best else None
 
     def _best_in_document(self, kind: Evolution, queue: list[tuple[int, float, int]], rng: random.Random) -> Pick | None:
-        seen, offers = [], []
+        seen = []
+        offers: list[tuple[Pick, int]] = []
         while queue and len(offers) < CHUNKS_TO_COMPARE:
             seen.append(heapq.heappop(queue))
             uses, _, index = seen[-1]
@@ -162,10 +168,8 @@ class Planner:
                 continue
             for other_score, other_at in self._open_sentences(kind, other_index):
                 for score, at in own:
-                    shared = len(passage.terms[at] & other.terms[other_at])
-                    # Sentences that say much the same would each answer the question alone.
-                    if shared < 0.5 * min(len(passage.terms[at]), len(other.terms[other_at])):
-                        joint = min(score, other_score) + min(shared, 3) * 0.3 + min(similarity, 0.4) - 0.8
+                    if (bond := kinship(passage, at, other, other_at)) is not None:
+                        joint = min(score, other_score) + bond + min(similarity, 0.4)
                         yield Pick(joint, [_anchor(passage, at), _anchor(other, other_at)])
 
     def _open_sentences(self, kind: Evolution, index: int) -> Iterable[tuple[float, int]]:
@@ -179,9 +183,7 @@ class Planner:
                 yield score - 1.5 * (failures + len(self._asked.get(sentence, ()))), at
 
     def _detect_language(self, source: str) -> str:
-        indexes = self._documents[source]
-        spread: list[Chunk] = [self.corpus.usable[index] for index in indexes[:: max(1, len(indexes) // 5)]]
-        return detect_language(" ".join(chunk.body[:400] for chunk in spread))
+        return language_of([self.corpus.usable[index] for index in self._documents[source]])
 
 
 def _anchor(passage: Passage, index: int) -> Anchor:

@@ -3,8 +3,8 @@
 import re
 
 from synth.generate.cues import conditional, event_year, is_negated, limit
-from synth.generate.numbers import amounts
 from synth.generate.passage import Passage
+from synth.ingest.terms import terms
 from synth.model.config import Evolution
 
 WELL_SUITED = 3.0
@@ -15,6 +15,7 @@ _POINTER = re.compile(
     r"for (?:example|instance)|example|in other words|next step|this (?:page|section|guide|form|link|document))\b|://",
     re.I,
 )
+_MEASURES = terms("one two three minute hour day week month year business calendar within up each per not need request")
 _LIST_NUMBER = re.compile(r"^\d+[.)]\s")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 
@@ -29,12 +30,13 @@ def suitability(passage: Passage, index: int, kind: Evolution, *, guided: bool) 
     is_header = is_row and passage.lead_in(index) is None and not passage.chunk.table_header
     if sentence.endswith((":", "?", "：", "？")) or is_header or _POINTER.search(sentence):
         return -1.0
-    amount = bool(amounts(sentence))
+    amount = bool(passage.amounts[index])
     number = amount or bool(re.search(r"(?<![A-Za-z\d#-])\d", sentence))
     size = len(passage.terms[index])
     if size < (3 if number else 5):
         return 0.0
-    score = 1.4 + 0.4 * bool(_RULE.search(sentence)) + 0.3 * bool(_NAME.search(sentence)) - max(0, size - 18) * 0.05
+    score = 1.4 + 0.4 * bool(_RULE.search(sentence)) + 0.3 * bool(_NAME.search(sentence)) - max(0, size - 16) * 0.06
+    score -= guided * 0.5 * (len(passage.amounts[index]) > 1) + guided * 1.5 * ("example" in (passage.chunk.heading or "").lower())
     parts = conditional(sentence)
     # A small model drops a "not" as it turns a statement into a question.
     score -= guided and is_negated(parts.rest if parts else sentence)
@@ -42,4 +44,15 @@ def suitability(passage: Passage, index: int, kind: Evolution, *, guided: bool) 
         return score + 0.4 * number + 0.6 * amount + 1.2 * computable
     if kind is Evolution.CONSTRAINED:
         return score + 1.3 * (is_row or bool(parts)) + 0.3 * number + 0.4 * amount
-    return score + 0.7 * number + 0.6 * amount
+    return score + 0.7 * number + 0.6 * amount + 0.3 * amount * guided
+
+
+def kinship(passage: Passage, index: int, other: Passage, other_index: int) -> float | None:
+    """How well two sentences make one question: the same subject, and other facts. None if they say much the same."""
+    own, others = passage.terms[index], other.terms[other_index]
+    if len(own & others) >= 0.6 * min(len(own), len(others)):
+        return None
+    subject = len({term for term in (own & others) - _MEASURES if not term.isdigit()})
+    same_topic = bool(passage.topic_terms & other.topic_terms - _MEASURES)
+    both_say_it = passage.amounts[index] & other.all_amounts or other.amounts[other_index] & passage.all_amounts
+    return 0.4 * min(subject, 2) + 0.5 * same_topic - 1.1 - 2 * bool(both_say_it)

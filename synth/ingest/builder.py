@@ -34,6 +34,8 @@ class Builder:
         self._path: list[tuple[int, str]] = []
         self._sections: list[Section] = []
         self._tables: list[Table] = []
+        self._code: list[tuple[int, int]] = []
+        self._links: list[tuple[int, int]] = []
         self._page_starts: list[int] = []
 
     def heading(self, text: str, level: int) -> None:
@@ -62,6 +64,15 @@ class Builder:
     def verbatim(self, text: str) -> None:
         self._append(_INVISIBLE.sub("", text).strip("\n").rstrip())
 
+    def code(self, text: str) -> None:
+        if one_line(text):
+            self.verbatim(text)
+            self._code.append(self._last_written())
+
+    def mark_as_link(self) -> None:
+        """What was last written is nothing but a link."""
+        self._links.append(self._last_written())
+
     def table(self, rows: Iterable[Sequence[str]]) -> None:
         """The first row is the header. Empty rows are dropped."""
         if lines := _lines(rows):
@@ -88,9 +99,14 @@ class Builder:
             title=one_line(self.title or "") or None,
             sections=self._sections,
             tables=self._tables,
+            code=self._code,
+            links=self._links,
             page_starts=self._page_starts,
             notices=self.notices,
         )
+
+    def _last_written(self) -> tuple[int, int]:
+        return self._length - len(self._parts[-1]), self._length
 
     def _append(self, text: str, *, in_list: bool = False, gap: str | None = None) -> int:
         if not text.strip():

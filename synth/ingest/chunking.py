@@ -11,10 +11,12 @@ from synth.ingest.tokens import token_counter
 from synth.model.config import ContextConstructionConfig
 from synth.model.document import Chunk, Document, Section
 
+_CODE_LINE_END = "\r"
 # Best place to cut first. A paragraph that ends in a colon stays with the list that it introduces.
 _SEPARATORS = [
     r"(?<!:)\n\n",
     r"(?<!:)(?<!:\n)\n(?=[-*•|]|\d+[.)] )",
+    _CODE_LINE_END,
     r"(?<=[.!?؟।])\s|[。！？]",
     r"\n",
     r"[;,]\s|[；，、]",
@@ -31,10 +33,11 @@ class Chunker:
 
     def chunks(self, document: Document) -> list[Chunk]:
         sections = [Section(0, 0, None), *document.sections, Section(len(document.text), 0, None)]
+        text = _with_code_held_together(document)
         return [
             _chunk(document, section, span)
             for section, following in pairwise(sections)
-            for span in self._spans(document.text, trimmed(document.text, section.start, following.start), section.body)
+            for span in self._spans(text, trimmed(text, section.start, following.start), section.body)
         ]
 
     def _spans(self, text: str, section: Span, body: int) -> Iterator[Span]:
@@ -80,11 +83,19 @@ class Chunker:
         return splitter.split_text(text)
 
 
+def _with_code_held_together(document: Document) -> str:
+    """The text with other line ends inside code, so that the splitter sees no paragraphs there."""
+    cuts = [0, *(offset for block in document.code for offset in block), len(document.text)]
+    pieces = (document.text[start:end] for start, end in pairwise(cuts))
+    return "".join(piece.replace("\n", _CODE_LINE_END) if place % 2 else piece for place, piece in enumerate(pieces))
+
+
 def _chunk(document: Document, section: Section, span: Span) -> Chunk:
     page = bisect_right(document.page_starts, span.start)
     last_page = bisect_left(document.page_starts, span.end)
     begun = bisect_left(document.tables, span.start, key=lambda table: table.start)
     table = document.tables[begun - 1] if begun else None
+    links = document.links[bisect_left(document.links, (span.start, 0)) : bisect_left(document.links, (span.end, 0))]
     return Chunk(
         source=document.source,
         text=span.of(document.text),
@@ -94,5 +105,6 @@ def _chunk(document: Document, section: Section, span: Span) -> Chunk:
         heading_length=max(0, section.body - span.start),
         page=page or None,
         page_breaks=tuple(document.page_starts[page:last_page]),
+        link_length=sum(end - start for start, end in links),
         table_header=table.header if table and span.start < table.end else None,
     )

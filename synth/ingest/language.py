@@ -1,9 +1,11 @@
 """Which language a text is in, and what to call it in a prompt."""
 
 import re
+from collections.abc import Sequence
 
 from synth.errors import InputError
 from synth.ingest.terms import words
+from synth.model.document import Chunk
 
 _ONLY_ENGLISH = frozenset("the and of with that this you your are from which what when how must does should".split())
 # In log-probability: how far a language may trail the best guess for a short text and still be believed.
@@ -22,13 +24,25 @@ def _ranked(text: str) -> dict[str, float]:
     return dict(py3langid.rank(text))
 
 
-def detect_language(text: str) -> str:
-    if _plainly_english(text):
+def language_of(chunks: Sequence[Chunk]) -> str:
+    """That of one document, from chunks spread over it."""
+    sample = " ".join(_wording(chunk)[:400] for chunk in chunks[:: max(1, len(chunks) // 5)])
+    if _plainly_english(sample) or not words(sample):
         return "en"
-    scores = _ranked(text)
-    # Among near ties, a two-letter code marks the widely written language: Chinese, not Wu.
-    best = max(scores.values())
-    return min((code for code, score in scores.items() if score >= best - _DOUBT / 3), key=len)
+    scores = _ranked(sample)
+    close = [code for code, score in scores.items() if score >= max(scores.values()) - _DOUBT]
+    # In a near tie, take the widely written language: English, or one with a two-letter code (Chinese, not Wu).
+    return "en" if "en" in close else min(close, key=len)
+
+
+def _wording(chunk: Chunk) -> str:
+    """Names and codes in a table's rows are in no language, so of a table only its header and phrases count."""
+    lines = chunk.with_table_header.split("\n")
+    kept = []
+    for above, line in zip(["", *lines], lines, strict=False):
+        is_data = line.startswith("|") and above.startswith("|")
+        kept += [cell for cell in line.split("|") if len(words(cell)) > 3] if is_data else [line]
+    return " ".join(kept)
 
 
 def could_be(text: str, language: str) -> bool:

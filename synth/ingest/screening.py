@@ -37,7 +37,8 @@ def _fault(chunk: Chunk) -> str | None:
     listed = sum(bool(_CONTENTS_LINE.search(line[-40:]) or _NUMBERED_TITLE.match(line)) for line in lines)
     if listed > max(2, len(lines) / 2) or _CONTENTS_HEADING.search(chunk.heading or ""):
         return "contents"
-    if ("://" in body or "www." in body) and len(_ADDRESS.sub("", body)) < len(body) / 2:
+    mostly_addresses = ("://" in body or "www." in body) and len(_ADDRESS.sub("", body)) < len(body) / 2
+    if mostly_addresses or chunk.link_length > 0.75 * len(body):
         return "links"
     if len(body) < 200 and all(_LEGAL_LINE.search(line) for line in lines):
         return "boilerplate"

@@ -30,6 +30,9 @@ class Document(BaseModel):
     title: str | None = None
     sections: list[Section] = Field(default_factory=list)
     tables: list[Table] = Field(default_factory=list)
+    code: list[tuple[int, int]] = Field(default_factory=list)
+    links: list[tuple[int, int]] = Field(default_factory=list)
+    """List items and paragraphs that were nothing but a link."""
     page_starts: list[int] = Field(default_factory=list)
     notices: list[str] = Field(default_factory=list)
 
@@ -50,6 +53,7 @@ class Chunk:
     heading_length: int = 0
     page: int | None = None
     page_breaks: tuple[int, ...] = ()
+    link_length: int = 0
     table_header: str | None = None
     """The header row of a table that began in an earlier chunk."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import lxml.html
 from lxml.html import HtmlElement
 
-from synth.ingest.builder import Builder
+from synth.ingest.builder import Builder, one_line
 from synth.ingest.readers.text import decode
 
 _NEVER_SHOWN = frozenset("script style noscript template head title svg canvas iframe object select textarea del s rt rp".split())
@@ -91,6 +91,7 @@ class _Walker:
         self.pending: list[str] = []
         self.marker: str | None = None
         self.depth = -1
+        self.linked = 0
 
     def walk(self, root: HtmlElement) -> None:
         self._children(root)
@@ -112,12 +113,14 @@ class _Walker:
         if tag not in _BLOCKS:
             self.pending.append(_opening(element))
             self._children(element)
+            if tag == "a" and element.get("href"):
+                self.linked += _size(element)
             return
         self._flush()
         if re.fullmatch(r"h[1-6]", str(tag)):
             self.out.heading(_flat(element).rstrip("¶ "), int(str(tag)[1]))
         elif tag == "pre":
-            self.out.verbatim("".join(_pieces(element, "")))
+            self.out.code("".join(_pieces(element, "")))
         elif tag == "table" and not _is_layout(element):
             self.out.paragraph(" ".join(map(_flat, element.findall("caption"))))
             self.out.table(_grid(element))
@@ -138,6 +141,9 @@ class _Walker:
             self.marker = None
         else:
             self.out.paragraph(text)
+        if self.linked >= 0.9 * len("".join(text.split())) and one_line(text):
+            self.out.mark_as_link()
+        self.linked = 0
 
 
 def _opening(element: HtmlElement) -> str:

@@ -130,7 +130,8 @@ class _Writer:
     def _joint(self, before: str, after: str) -> str:
         """What goes between two lines, once a hyphen is taken off the first."""
         if not before.endswith(_HYPHENS):
-            return "" if _UNSPACED.match(before[-1]) and _UNSPACED.match(after) else " "
+            unspaced = _UNSPACED.match(before[-1]) and _UNSPACED.match(after)
+            return "" if unspaced or re.search(r"\S[–—/]$", before[-2:]) else " "
         head, tail = re.search(r"[^\W\d]+(?=.$)", before[-60:]), re.match(r"[^\W\d]+", after)
         if before[-2:-1] in ("", " "):
             return "- "

@@ -25,21 +25,48 @@ def table_from(rows: list[Row], start: int) -> tuple[Grid, int] | None:
         return None
     end = _end(rows, start)
     spread = [row for row in rows[start:end] if len(row) > 1]
-    if len(spread) < 2 or len(columns := _columns(spread)) < 2:
+    if not any(_line_up(*pair) for pair in pairwise(spread)) or len(columns := _columns(spread)) < 2:
         return None
-    grid = _cells(rows[start:end], columns)
+    grid = _with_headers_in_place(_cells(rows[start:end], columns))
     if right_to_left(piece for row in spread for piece in row):
         grid = [row[::-1] for row in grid]
     return Grid(grid), end
 
 
+def _line_up(row: Row, below: Row) -> bool:
+    """Justified prose has wide gaps too, but only its outer edges line up."""
+
+    def marks(pieces: Row) -> list[tuple[int, float]]:
+        lefts = [(0, piece.left) for piece in pieces[1:]]
+        rights = [(1, piece.right) for piece in pieces if piece is not pieces[-1] or not piece.text[-1].isalpha() and len(piece.text) < 15]
+        return lefts + rights + [(2, (piece.left + piece.right) / 2) for piece in pieces[1:]]
+
+    return any(kind == other_kind and abs(x - other) < 1 for kind, x in marks(row) for other_kind, other in marks(below))
+
+
+def _with_headers_in_place(grid: list[list[str]]) -> list[list[str]]:
+    """A header set left above numbers set right looks like a column of its own."""
+    columns: list[tuple[str, ...]] = []
+    for column in zip(*grid, strict=True):
+        last = columns[-1] if columns else None
+        if last and not any(a and b for a, b in zip(last, column, strict=True)) and not (any(last[1:]) and any(column[1:])):
+            columns[-1] = tuple(a or b for a, b in zip(last, column, strict=True))
+        else:
+            columns.append(column)
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
 def _end(rows: list[Row], start: int) -> int:
     end = start + 1
     last_spread = rows[start]
+    widest_step = 0.0
     for at in range(start + 1, len(rows)):
         first, above = rows[at][0], rows[at - 1][0]
-        if first.middle - above.middle > _FARTHEST_ROW * first.size:
+        step = first.middle - above.middle
+        another_table = at > start + 3 and step > 1.5 * widest_step and len(rows[at]) not in (1, len(last_spread))
+        if step > _FARTHEST_ROW * first.size or (another_table and len(rows[at - 1]) == len(rows[at - 2]) > 1):
             break
+        widest_step = max(widest_step, step)
         if len(rows[at]) > 1:
             last_spread, end = rows[at], at + 1
         elif sum(_overlap(first, (piece.left, piece.right)) > 0 for piece in last_spread) > 1 or first.size > 1.15 * above.size:

@@ -1,0 +1,67 @@
+"""The critic for a small model. It nearly always says yes, so it gets one question at a time, and its margin is read."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from synth.errors import ReplyError
+from synth.generate.candidate import Candidate, Fault, Recipe
+from synth.generate.style import style_lines
+from synth.llm.endpoints import EMBEDDED_MODEL
+from synth.llm.tasks import conversation, line
+from synth.model.config import Evolution
+from synth.model.run import Reason
+
+_ROLE = "You are a strict examiner. Reply with one word: yes or no."
+
+
+class Probe(NamedTuple):
+    shown: list[str]
+    question: str
+    threshold: float
+    """The least margin that passes. It holds for the default model and this very wording; other models get 0."""
+    fault: Fault
+
+
+def _probes(candidate: Candidate, recipe: Recipe) -> Iterator[Probe]:
+    """Each opens as the last did where it can, so that the evidence is read once."""
+    question, answer = line("Question:", candidate.question), line("Answer:", candidate.answer)
+    # The model doubts any answer that is not in the text word for word. Code has checked the sum.
+    worked_out = candidate.kind is Evolution.REASONING
+    yield Probe(
+        [*candidate.quotes(), question, answer],
+        "Is the Answer correct and fully supported by the Text?",
+        2.0 if worked_out else 4.5,
+        Fault(Reason.UNSUPPORTED, "the evidence does not give this answer"),
+    )
+    yield Probe(
+        [*candidate.quotes(), question],
+        "Does the Text give the answer to exactly this Question?",
+        -1.0 if worked_out else 1.0,
+        Fault(Reason.UNSUPPORTED, "the evidence answers another question"),
+    )
+    if style := style_lines(recipe.styling):
+        fault = Fault(Reason.OFF_STYLE, "the question is not in the style asked for")
+        yield Probe([*style, question], "Could this user have written this Question?", 0.0, fault)
+    if form := recipe.styling.expected_output_format:
+        fault = Fault(Reason.OFF_STYLE, "the answer is not in the format asked for")
+        yield Probe([line("Format:", form), answer], "Is the Answer written in this Format?", 0.0, fault)
+
+
+async def criticise_by_margin(candidates: Sequence[Candidate], recipe: Recipe) -> None:
+    critic = recipe.critic
+    calibrated = critic.endpoint is not None and critic.endpoint.name == EMBEDDED_MODEL
+    for candidate in (each for each in candidates if not each.fault):
+        narrowest = math.inf
+        for probe in _probes(candidate, recipe):
+            try:
+                margin = await critic.margin(conversation(_ROLE, (), "\n".join([*probe.shown, "", probe.question])))
+            except ReplyError as error:
+                candidate.fault = Fault(Reason.NO_REPLY, str(error))
+                break
+            threshold = probe.threshold if calibrated else 0.0
+            if margin < threshold:
+                candidate.fault = probe.fault._replace(detail=f"{probe.fault.detail} (margin {margin:.1f}, needs {threshold:g})")
+                break
+            narrowest = min(narrowest, margin - threshold)
+        candidate.score /= 1 + math.exp(-narrowest)
