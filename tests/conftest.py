@@ -4,11 +4,12 @@ import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
-
 from standin import StandIn
 from support import ROOT, write_manuals
 
-settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("quick")
 
 

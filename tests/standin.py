@@ -46,7 +46,9 @@ class Script:
     """A well-behaved model. A test replaces the stages that it cares about."""
 
     def draft(self, item):
-        tries = "".join(f" {word}" for word in ["again", "also", "further"][: len(item.all("Ask something other than"))])
+        tries = "".join(
+            f" {word}" for word in ["again", "also", "further"][: len(item.all("Ask something other than"))]
+        )
         return {"answer": item["Fact"], "question": f"What is{tries} known about {opening(item['Fact'])}?"}
 
     def rewrite(self, item):
@@ -63,7 +65,7 @@ class Script:
         reply, quotes = {}, []
         for field in list(item.shape)[:-1]:
             sentences = item.sentences(field)
-            best = max(sentences, key=lambda number: len(words(sentences[number]) & words(item["Question"])))  # noqa: B023
+            best = max(sentences, key=lambda number: len(words(sentences[number]) & words(item["Question"])))
             reply[field] = [best]
             quotes.append(sentences[best])
         return {**reply, "answer": " ".join(quotes)}
@@ -159,7 +161,9 @@ def _handler(standin):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            status, reply, headers = standin.serve(Call(self.path, {k.lower(): v for k, v in self.headers.items()}, body))
+            status, reply, headers = standin.serve(
+                Call(self.path, {k.lower(): v for k, v in self.headers.items()}, body)
+            )
             data = json.dumps(reply).encode()
             self.send_response(status)
             for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **headers}.items():

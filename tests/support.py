@@ -45,7 +45,9 @@ class Result:
 
 
 def synth(*args, env=None, **options):
-    done = subprocess.run([*COMMAND, *map(str, args)], capture_output=True, env={**os.environ, **(env or {})}, timeout=600, **options)
+    done = subprocess.run(
+        [*COMMAND, *map(str, args)], capture_output=True, env={**os.environ, **(env or {})}, timeout=600, **options
+    )
     result = Result(done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
     assert "Traceback" not in result.err, result.err
     return result
@@ -53,7 +55,11 @@ def synth(*args, env=None, **options):
 
 def start(*args, env=None):
     return subprocess.Popen(
-        [*COMMAND, *map(str, args)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env={**os.environ, **(env or {})}
+        [*COMMAND, *map(str, args)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        env={**os.environ, **(env or {})},
     )
 
 

@@ -5,8 +5,8 @@ import json
 import urllib.request
 
 import pytest
-
 from support import generate, ingest, public_data, write
+
 from synth.ingest.sentences import split_sentences
 
 
@@ -15,19 +15,30 @@ def pieces(entry):
 
 
 def test_d4_repeated_headings_and_unspaced_text_lose_nothing():
-    write("docs/guide.md", "For faults see Warranty below.\n\n# Bikes\n\n## Warranty\n\nFrames last.\n\n# Boats\n\n## Warranty\n\nHulls last.")
+    write(
+        "docs/guide.md",
+        "For faults see Warranty below.\n\n# Bikes\n\n## Warranty\n\nFrames last.\n\n"
+        "# Boats\n\n## Warranty\n\nHulls last.",
+    )
     sentences = [f"第{number}号の水槽は毎週月曜日に点検されます。" for number in range(120)]
     write("docs/ja.txt", "".join(sentences))
     guide, japanese = ingest("docs").values()
     assert [chunk["heading"] for chunk in guide["chunks"]] == [None, "Bikes > Warranty", "Boats > Warranty"]
-    assert pieces(guide) == ["For faults see Warranty below.", "Bikes\n\nWarranty\n\nFrames last.", "Boats\n\nWarranty\n\nHulls last."]
+    assert pieces(guide) == [
+        "For faults see Warranty below.",
+        "Bikes\n\nWarranty\n\nFrames last.",
+        "Boats\n\nWarranty\n\nHulls last.",
+    ]
     assert "".join(pieces(japanese)) == "".join(sentences)
     assert all(piece.endswith("。") and len(piece.encode()) <= 1024 for piece in pieces(japanese))
 
 
 def test_a_heading_stays_with_its_text_and_a_code_block_stays_whole():
     code = "\n\n".join(f"def step_{number}():\n    return {number}" for number in range(6))
-    write("a.md", f"# Setup\n\n{'The tool runs on any machine. ' * 13}\n\n```python\n{code}\n```\n\nThat is all there is to it.")
+    write(
+        "a.md",
+        f"# Setup\n\n{'The tool runs on any machine. ' * 13}\n\n```python\n{code}\n```\n\nThat is all there is to it.",
+    )
     found = pieces(ingest("a.md", "--chunk-size", 128)["a.md"])
     assert found[0].startswith("Setup\n\nThe tool")
     assert any(code in piece for piece in found)
@@ -51,7 +62,9 @@ def test_sentences_in_any_script(sentences):
 def test_an_encoding_sets_the_size_in_its_own_tokens():
     write("bytes.tiktoken", "\n".join(f"{base64.b64encode(bytes([byte])).decode()} {byte}" for byte in range(256)))
     write("a.txt", "The valve is tested weekly <|endoftext|>. " * 40)
-    sizes = [len(piece) for piece in pieces(ingest("a.txt", "--encoding", "bytes.tiktoken", "--chunk-size", 100)["a.txt"])]
+    sizes = [
+        len(piece) for piece in pieces(ingest("a.txt", "--encoding", "bytes.tiktoken", "--chunk-size", 100)["a.txt"])
+    ]
     assert 50 < min(sizes) <= max(sizes) <= 100
 
 
@@ -61,7 +74,10 @@ def test_contents_links_and_boilerplate_are_set_aside():
         write(f"docs/{name}.md", f"# Pump {name}\n\nPump {name} is tested every 3 days.\n\n{footer}")
     write("docs/toc.txt", "\n".join(f"Chapter {number} ........ {number * 7}" for number in range(9)))
     write("docs/urls.txt", "\n".join(f"Docs: https://example.org/manual/part-{number}" for number in range(9)))
-    write("docs/index.md", "# Pages\n\n" + "\n".join(f"- [All about the pump called {name}]({name}.md)" for name in "abcd"))
+    write(
+        "docs/index.md",
+        "# Pages\n\n" + "\n".join(f"- [All about the pump called {name}]({name}.md)" for name in "abcd"),
+    )
     screened = {source: [chunk["screened"] for chunk in entry["chunks"]] for source, entry in ingest("docs").items()}
     assert screened == {
         **{f"{name}.md": [None, "boilerplate"] for name in "abc"},
@@ -109,5 +125,8 @@ def test_true_partners_are_among_the_top_three_links():
     rows = [json.loads(line) for line in public_data("multihop.jsonl").read_bytes().splitlines()]
     passages = {f"{row['id']}/{side}": text for row in rows for side, text in enumerate(row["passages"])}
     write("pool.json", json.dumps([{"id": key, "text": text} for key, text in passages.items()]))
-    links = {key: [link["source"] for link in entry["chunks"][0]["links"]] for key, entry in ingest("--chunks", "pool.json").items()}
+    links = {
+        key: [link["source"] for link in entry["chunks"][0]["links"]]
+        for key, entry in ingest("--chunks", "pool.json").items()
+    }
     assert sum(f"{key[:-1]}{1 - int(key[-1])}" in found for key, found in links.items()) >= 0.7 * len(passages)

@@ -5,12 +5,13 @@ import sys
 from pathlib import Path
 
 import pytest
-
 from support import generate, saved, synth, write
 
 
 def test_help_loads_nothing_heavy():
-    loaded = subprocess.run([sys.executable, "-X", "importtime", "-m", "synth", "--help"], capture_output=True, text=True)
+    loaded = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "synth", "--help"], capture_output=True, text=True
+    )
     assert all(command in loaded.stdout for command in ("generate", "ingest", "rejected"))
     assert not any(name in loaded.stderr for name in ("pydantic", "openai", "rich", "numpy", "langchain"))
     assert list(Path().iterdir()) == []
@@ -51,7 +52,11 @@ def test_wrong_usage_is_one_line_and_exit_2(standin, docs, args, phrase):
 
 @pytest.mark.parametrize(
     ("content", "phrase"),
-    [('{"input": "ok?"}\n{"input": ', "line 2"), ('{"answer": "x"}', "input"), ('{"format": 9, "input": "?"}', "format 9")],
+    [
+        ('{"input": "ok?"}\n{"input": ', "line 2"),
+        ('{"answer": "x"}', "input"),
+        ('{"format": 9, "input": "?"}', "format 9"),
+    ],
 )
 def test_a_dataset_that_cannot_be_read_is_left_alone(standin, docs, content, phrase):
     write("goldens.jsonl", content)
@@ -60,7 +65,10 @@ def test_a_dataset_that_cannot_be_read_is_left_alone(standin, docs, content, phr
 
 
 def test_flags_beat_variables_which_beat_the_project_file(standin, docs):
-    write("synth.toml", f'model = "{standin.model}"\nnum-goldens = 2\nevolutions = {{ constrained = 1 }}\nexclude = ["*-0.md"]')
+    write(
+        "synth.toml",
+        f'model = "{standin.model}"\nnum-goldens = 2\nevolutions = {{ constrained = 1 }}\nexclude = ["*-0.md"]',
+    )
     counts = []
     for args, env in [((), {}), ((), {"SYNTH_NUM_GOLDENS": "4"}), (("-n", 7), {"SYNTH_NUM_GOLDENS": "4"})]:
         synth("generate", docs, *args, env=env)
@@ -70,7 +78,9 @@ def test_flags_beat_variables_which_beat_the_project_file(standin, docs):
     assert synth("ingest", docs).code == 0
 
 
-@pytest.mark.parametrize(("content", "phrase"), [('modle = "local"', "Did you mean 'model'"), ("model = ", "not valid TOML")])
+@pytest.mark.parametrize(
+    ("content", "phrase"), [('modle = "local"', "Did you mean 'model'"), ("model = ", "not valid TOML")]
+)
 def test_a_wrong_project_file_is_refused(docs, content, phrase):
     write("synth.toml", content)
     synth("generate", docs).assert_error(2, "synth.toml", phrase)

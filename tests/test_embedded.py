@@ -12,8 +12,8 @@ from typing import Literal
 import psutil
 import pytest
 from pydantic import BaseModel
-
 from support import SAMPLE_DOCS, start, synth, wait_until, write
+
 from synth.llm.pool import CallSettings, ModelPool
 from synth.llm.tasks import conversation
 from synth.observer import Observer
@@ -71,7 +71,9 @@ def test_the_converted_model_makes_sense_keeps_to_a_schema_and_is_behind_a_key()
     async def ask():
         async with ModelPool(CallSettings(), Observer()) as pool:
             model = pool.get(TINY)
-            asked = [conversation("Answer in JSON.", (), f"What is the capital of {land}?") for land in ("France", "Norway")]
+            asked = [
+                conversation("Answer in JSON.", (), f"What is the capital of {land}?") for land in ("France", "Norway")
+            ]
             cities = [(await model.ask(messages, Capital, max_tokens=40)).city for messages in asked]
             margin = await model.margin(conversation("Answer yes or no.", (), "Is Paris the capital of France?"))
             address = model.transport.address
@@ -96,7 +98,13 @@ def test_a_whole_run_ends_and_accounts_for_every_candidate():
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_the_server_stops_with_the_command(how):
     process = start(*GENERATE, "-n", 50)
-    wait_until(lambda: any(worker.net_connections() for worker in workers_of(process)) and Path(".synth/goldens.jsonl.journal").exists(), 300)
+    wait_until(
+        lambda: (
+            any(worker.net_connections() for worker in workers_of(process))
+            and Path(".synth/goldens.jsonl.journal").exists()
+        ),
+        300,
+    )
     workers = workers_of(process)
     wait_until(lambda: any(link.status == psutil.CONN_ESTABLISHED for link in workers[0].net_connections()))
     process.send_signal(how)

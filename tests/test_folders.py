@@ -8,9 +8,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
-
 from pdfs import write_pdf
 from support import SAMPLE_DOCS, generate, ingest, synth, write
+
 from synth import InputError, Synthesizer
 from synth.ingest import limits
 
@@ -34,7 +34,10 @@ def test_files_come_in_a_stable_order_whatever_the_case_of_their_extension():
 
 def test_include_and_exclude_globs():
     fill("a.md", "b.txt", "drafts/c.MD", "hr/d.MD", "hr/old/e.md")
-    assert list(ingest("docs", "--include", "*.md", "--exclude", "drafts", "--exclude", "hr/old/*")) == ["a.md", "hr/d.MD"]
+    assert list(ingest("docs", "--include", "*.md", "--exclude", "drafts", "--exclude", "hr/old/*")) == [
+        "a.md",
+        "hr/d.MD",
+    ]
     assert list(ingest("docs", "--include", "hr/")) == ["hr/d.MD", "hr/old/e.md"]
 
 
@@ -44,7 +47,16 @@ def test_private_files_are_never_read_or_sent(standin):
     write(".git/info/exclude", "mine.txt\n")
     write("docs/.gitignore", "build/\n*.txt\n!keep*.txt\n!mine.txt/\n")
     write("docs/sub/.gitignore", "local.md")
-    hidden = [".env.md", ".notes/a.md", "~$draft.docx", "pay.private.md", "build/b.md", "c.txt", "sub/local.md", "../outside/d.md"]
+    hidden = [
+        ".env.md",
+        ".notes/a.md",
+        "~$draft.docx",
+        "pay.private.md",
+        "build/b.md",
+        "c.txt",
+        "sub/local.md",
+        "../outside/d.md",
+    ]
     for name in hidden:
         write(f"docs/{name}", f"The SECRET code of {name} is changed by the porter every 3 days.")
     write("docs/goldens.csv", "id,input,expected_output,evidence\n1,What is the SECRET?,It is 42 of them,none at all")
@@ -66,7 +78,11 @@ def test_private_files_are_never_read_or_sent(standin):
 def test_a_copy_counts_once():
     write("docs/a.txt", "The pool opens at nine.\nIt closes at five.")
     write("docs/b/copy.md", "The pool opens at nine. It closes\r\nat five.\r\n")
-    assert ingest("docs")["b/copy.md"] == {"source": "b/copy.md", "skipped": "duplicate", "message": "it is a copy of a.txt"}
+    assert ingest("docs")["b/copy.md"] == {
+        "source": "b/copy.md",
+        "skipped": "duplicate",
+        "message": "it is a copy of a.txt",
+    }
 
 
 def test_each_skipped_file_is_named_with_its_reason():
@@ -85,7 +101,12 @@ def test_each_skipped_file_is_named_with_its_reason():
 
 
 def test_d3_encoding_line_ends_and_locale_make_no_difference():
-    saved_as = [FRENCH.encode(), FRENCH.replace("\n", "\r\n").encode("utf-8-sig"), FRENCH.encode("cp1252"), FRENCH.encode("utf-16")]
+    saved_as = [
+        FRENCH.encode(),
+        FRENCH.replace("\n", "\r\n").encode("utf-8-sig"),
+        FRENCH.encode("cp1252"),
+        FRENCH.encode("utf-16"),
+    ]
     for number, content in enumerate(saved_as):
         write(f"{number}/Notes d'été/café.txt", content)
         env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -95,7 +116,10 @@ def test_d3_encoding_line_ends_and_locale_make_no_difference():
 
 def test_a_docx_that_unpacks_past_the_limit_is_refused_within_a_memory_cap():
     resource = pytest.importorskip("resource")
-    with zipfile.ZipFile("bomb.docx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package, package.open("word/document.xml", "w") as part:
+    with (
+        zipfile.ZipFile("bomb.docx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package,
+        package.open("word/document.xml", "w") as part,
+    ):
         for _ in range(limits.UNPACKED_XML_BYTES // 10**6 + 1):
             part.write(b" " * 10**6)
     entry = ingest("bomb.docx", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30)))["bomb.docx"]
@@ -127,13 +151,19 @@ def test_an_unchanged_file_is_not_parsed_again_and_a_changed_one_is():
     ("name", "content"),
     [
         ("c.jsonl", '{"id": 7, "text": "One, two.\\n"}\n\n{"id": "b", "text": "Three."}'),
-        ("c.json", json.dumps([{"chunk_id": "7", "page_content": "One, two.\n"}, {"chunk_id": "b", "page_content": "Three."}])),
+        (
+            "c.json",
+            json.dumps([{"chunk_id": "7", "page_content": "One, two.\n"}, {"chunk_id": "b", "page_content": "Three."}]),
+        ),
         ("c.CSV", '\ufeffExport of the index\r\n\r\nID;Text\r\n7;"One, two.\n"\r\n;\r\nb;Three.\r\n'),
     ],
 )
 def test_ready_made_chunks_keep_their_ids_and_their_text(name, content):
     write(name, content)
-    assert {key: entry["text"] for key, entry in ingest("--chunks", name).items()} == {"7": "One, two.\n", "b": "Three."}
+    assert {key: entry["text"] for key, entry in ingest("--chunks", name).items()} == {
+        "7": "One, two.\n",
+        "b": "Three.",
+    }
 
 
 @pytest.mark.parametrize(

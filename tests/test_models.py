@@ -6,7 +6,6 @@ import time
 import urllib.request
 
 import pytest
-
 from standin import StandIn, completion, failure
 from support import generate, public_data, saved, synth, write
 
@@ -40,12 +39,24 @@ def test_a_key_goes_only_to_its_own_provider(standin, docs):
     write("synth.toml", f'[keys]\n"{standin.url}/" = "TEAM_KEY"')
     generate(standin, docs, 3, env=secrets | {"SYNTH_API_KEY": "ours", "TEAM_KEY": "team"})
     assert "SECRET" not in str([call.headers for call in standin.calls])
-    assert list(dict.fromkeys(call.headers["authorization"] for call in standin.calls)) == ["Bearer none", "Bearer ours", "Bearer team"]
+    assert list(dict.fromkeys(call.headers["authorization"] for call in standin.calls)) == [
+        "Bearer none",
+        "Bearer ours",
+        "Bearer team",
+    ]
 
 
 def test_text_for_this_machine_does_not_go_through_a_proxy(standin, docs):
     proxy = StandIn()
-    assert generate(standin, docs, 1, env={"HTTP_PROXY": proxy.origin, "http_proxy": proxy.origin, "NO_PROXY": "", "no_proxy": ""}).code == 0
+    assert (
+        generate(
+            standin,
+            docs,
+            1,
+            env={"HTTP_PROXY": proxy.origin, "http_proxy": proxy.origin, "NO_PROXY": "", "no_proxy": ""},
+        ).code
+        == 0
+    )
     proxy.close()
     assert proxy.calls == []
 
@@ -83,7 +94,14 @@ def test_calls_in_flight_are_bounded(standin, docs):
 
 def test_passing_faults_are_retried(standin, docs):
     cut_off = completion('{"answer": "a", "question": "Is it cut?"}', "length")
-    once(standin, failure(429, "slow down", headers={"Retry-After": 0}), failure(500, "oops"), failure(200, "oops"), cut_off, completion(None))
+    once(
+        standin,
+        failure(429, "slow down", headers={"Retry-After": 0}),
+        failure(500, "oops"),
+        failure(200, "oops"),
+        cut_off,
+        completion(None),
+    )
     result = generate(standin, docs, 1, *DIRECT)
     assert (result.code, result.json["rejected"], result.json["usage"]["calls"]) == (0, {}, 8)
     assert "cut" not in saved()[0]["input"]
@@ -109,7 +127,9 @@ def test_json_is_found_in_a_chatty_reply(standin, docs, wrap):
     assert "Scratch" not in saved()[0]["input"]
 
 
-@pytest.mark.parametrize("verdict", ["{}", '{"flaw": ""}', "All good!", '{"flaw": "", "is_request": true, "supported": tr'])
+@pytest.mark.parametrize(
+    "verdict", ["{}", '{"flaw": ""}', "All good!", '{"flaw": "", "is_request": true, "supported": tr']
+)
 def test_a_broken_critic_passes_nothing(standin, docs, verdict):
     standin.intercept = lambda call: "examiner" in call.prompt and completion(verdict)
     result = generate(standin, docs, 3)

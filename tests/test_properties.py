@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
-
 from standin import Script
 from support import write
+
 from synth import ContextConstructionConfig, InputError, Synthesizer
 from synth.errors import ReplyError
 from synth.ingest.chunking import Chunker
@@ -22,7 +22,8 @@ from synth.llm.replies import parse_reply
 from synth.model.document import Document, Skipped
 
 PIECES = [
-    *"the pump valve crew 14 days $3.50 e.g. Dr. naïve Größe İstanbul مرحبا 水槽は毎週点検する。 🙂 a. - | # ## * ``` > ? ! . :".split(),
+    *"the pump valve crew 14 days $3.50 e.g. Dr. naïve Größe İstanbul".split(),
+    *"مرحبا 水槽は毎週点検する。 🙂 a. - | # ## * ``` > ? ! . :".split(),
     *[" ", " ", " ", "\n", "\n\n", "\r\n", "\t", "\u00a0", "\u2028", "\f", "\n- ", "\n## ", "\n1. "],
     "The valve is tested every 9 days. ",
     "If the seal leaks, the fitter must call the yard crew. ",
@@ -51,7 +52,9 @@ def test_every_quote_is_its_sources_text_from_start_to_end(content, extension, s
     document = parse(READERS[extension], content.encode(), "")
     with TemporaryDirectory() as folder:
         path = write(Path(folder) / f"doc{extension}", content)
-        goldens = Synthesizer(Scripted()).generate_goldens_from_docs(path, context_construction_config=config, num_goldens=4)
+        goldens = Synthesizer(Scripted()).generate_goldens_from_docs(
+            path, context_construction_config=config, num_goldens=4
+        )
     assert goldens
     for golden in goldens:
         assert golden.evidence
@@ -85,10 +88,16 @@ def test_sentences_hold_the_whole_text_once(text):
 @given(st.sampled_from(sorted(set(READERS.values()))), st.binary(max_size=200) | texts.map(str.encode))
 def test_any_bytes_are_read_or_skipped(reader, data):
     result = parse(reader, data, "file")
-    assert (isinstance(result, Document) and re.search(r"\w", result.text)) or (isinstance(result, Skipped) and result.message)
+    assert (isinstance(result, Document) and re.search(r"\w", result.text)) or (
+        isinstance(result, Skipped) and result.message
+    )
 
 
-@given(st.lists(st.sampled_from(["local", "azure", "ollama", ":", "@", "/", "http://", "[", "m", "0", "99999", " ", "?"])).map("".join))
+@given(
+    st.lists(
+        st.sampled_from(["local", "azure", "ollama", ":", "@", "/", "http://", "[", "m", "0", "99999", " ", "?"])
+    ).map("".join)
+)
 def test_any_model_string_parses_or_is_refused_clearly(text):
     try:
         outcome = parse_model(text).name

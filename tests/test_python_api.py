@@ -3,9 +3,9 @@ import json
 from pathlib import Path
 
 import pytest
-
 from standin import Script, failure
 from support import generate, saved
+
 from synth import Evolution, EvolutionConfig, FiltrationConfig, InputError, ProviderError, Synthesizer
 
 
@@ -60,7 +60,9 @@ def test_a_stopped_run_keeps_its_goldens_and_resumes_from_its_output(standin, do
         synthesizer.generate_goldens_from_docs(docs, num_goldens=20, output="goldens.jsonl")
     assert 0 < len(synthesizer.synthetic_goldens) == len(saved())
     standin.intercept = lambda call: None
-    assert len(synthesizer.generate_goldens_from_docs(docs, num_goldens=20, output="goldens.jsonl")) == len(saved()) == 20
+    assert (
+        len(synthesizer.generate_goldens_from_docs(docs, num_goldens=20, output="goldens.jsonl")) == len(saved()) == 20
+    )
 
 
 def test_bad_input_raises_a_clear_error(standin, docs):

@@ -5,9 +5,8 @@ import signal
 from pathlib import Path
 
 import pytest
-
 from standin import failure
-from support import generate, saved, start, write, wait_until
+from support import generate, saved, start, wait_until, write
 
 ONE_AT_A_TIME = ("--questions-per-call", 1, "--concurrency", 1)
 
@@ -57,7 +56,11 @@ def test_r1_goldens_that_were_only_in_the_journal_are_recovered_without_the_cach
     whole = saved()
     journal = Path(".synth/goldens.jsonl.journal")
     # As a kill leaves them: no checkpoint yet, and the last line cut short.
-    write(journal, b"".join(line for line in journal.read_bytes().splitlines(True) if b'"saved"' not in line[:20]) + b'{"event":"fin')
+    write(
+        journal,
+        b"".join(line for line in journal.read_bytes().splitlines(True) if b'"saved"' not in line[:20])
+        + b'{"event":"fin',
+    )
     Path("goldens.jsonl").unlink()
     assert generate(standin, docs, 12, "--no-cache").json["usage"]["calls"] == 0
     assert saved() == whole
@@ -90,7 +93,9 @@ def test_a_top_up_leaves_every_byte_and_does_not_count_or_repeat_rejected_golden
     goldens = saved()
     goldens[0]["review"]["status"] = "rejected"
     goldens[1]["review"]["status"] = "stale"
-    before = "".join(json.dumps(golden) + "\r\n" for golden in goldens) + '\n{ "input": "Mine, by hand?",  "mine": [1.50] }'
+    before = (
+        "".join(json.dumps(golden) + "\r\n" for golden in goldens) + '\n{ "input": "Mine, by hand?",  "mine": [1.50] }'
+    )
     write("goldens.jsonl", before)
     usual, repeats = standin.draft, [goldens[0]["lineage"][0]]
     standin.draft = lambda item: {**usual(item), **({"question": repeats.pop()} if repeats else {})}

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 
 @click.command("generate", cls=ConfiguredCommand)
-@setting("-n", "--num-goldens", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="Goldens to hold.")
+@setting(
+    "-n", "--num-goldens", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="Goldens to hold."
+)
 @setting(
     "-o",
     "--output",
@@ -29,7 +31,9 @@ if TYPE_CHECKING:
     metavar="FILE",
     help="The dataset, .jsonl or .json.",
 )
-@setting("--model", metavar="MODEL", help="[provider:]name[@base-url], or local.  [default: OpenAI with a key, else local]")
+@setting(
+    "--model", metavar="MODEL", help="[provider:]name[@base-url], or local.  [default: OpenAI with a key, else local]"
+)
 @setting("--critic", metavar="MODEL", help="The model that checks each candidate.  [default: --model]")
 @setting(
     "--evolutions",
@@ -96,7 +100,9 @@ def _job(options: dict[str, Any], observer: "Observer") -> "Job":
         contexts=context_config(options),
         evolution=checked(EvolutionConfig, evolutions=_weights(options["evolutions"])),
         styling=checked(StylingConfig, **styling),
-        filtration=checked(FiltrationConfig, critic_model=options["critic"], max_quality_retries=options["max_quality_retries"]),
+        filtration=checked(
+            FiltrationConfig, critic_model=options["critic"], max_quality_retries=options["max_quality_retries"]
+        ),
         calls=call_settings(options),
         observer=observer,
     )

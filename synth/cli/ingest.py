@@ -34,7 +34,9 @@ def command(show_chunks: bool, as_json: bool, **options: Any) -> None:
     read: list[tuple[str, bytes] | Skipped] = []
 
     def keep(result: Document | Skipped) -> None:
-        read.append(result if isinstance(result, Skipped) else (result.source, result.text.encode() if as_json else b""))
+        read.append(
+            result if isinstance(result, Skipped) else (result.source, result.text.encode() if as_json else b"")
+        )
 
     async def load() -> "Corpus":
         with Terminal() as terminal:

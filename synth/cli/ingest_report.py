@@ -53,7 +53,12 @@ def print_files(corpus: Corpus, *, show_chunks: bool) -> None:
         aside = ", ".join(f"{count} {reason}" for reason, count in screened.items())
         print(f"{plural(len(chunks), 'chunk'):>12}  {printable(source)}{f'  (set aside: {aside})' if aside else ''}")
         for chunk, reason in chunks if show_chunks else ():
-            place = [f"{chunk.start}-{chunk.end}", chunk.page and f"page {chunk.page}", chunk.heading, reason and f"set aside: {reason}"]
+            place = [
+                f"{chunk.start}-{chunk.end}",
+                f"page {chunk.page}" if chunk.page else None,
+                chunk.heading,
+                reason and f"set aside: {reason}",
+            ]
             say(out, f"[{', '.join(filter(None, place))}]", "cyan")
             print("\n".join(f"    {printable(line)}".rstrip() for line in chunk.text.split("\n")), end="\n\n")
     for notice in skip_notices(corpus.skipped):

@@ -53,8 +53,12 @@ call_options = _together(
     setting("--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Most calls in flight."),
     setting("--questions-per-call", type=click.IntRange(1, 32), metavar="N", help="Lower it for a small model."),
     setting("--budget", type=click.FloatRange(0), callback=_finite, metavar="USD", help="Stop before spending more."),
-    setting("--max-calls", type=click.IntRange(0), metavar="N", help="Stop before making more calls, retries included."),
-    setting("--timeout", type=click.FloatRange(0.1), callback=_finite, metavar="SECONDS", help="Longest wait for a reply."),
+    setting(
+        "--max-calls", type=click.IntRange(0), metavar="N", help="Stop before making more calls, retries included."
+    ),
+    setting(
+        "--timeout", type=click.FloatRange(0.1), callback=_finite, metavar="SECONDS", help="Longest wait for a reply."
+    ),
 )
 
 

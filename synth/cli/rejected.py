@@ -40,5 +40,7 @@ def command(file: Path, reason: str | None, as_json: bool) -> None:
         say(out, f"{rejection.reason}: {rejection.detail}", "bold")
         rows = [("Question", rejection.input), ("Answer", rejection.expected_output)]
         rows += [("Evidence", " ".join(evidence.quote for evidence in rejection.evidence))]
-        print_card(out, [*rows, ("Source", f"{places(rejection.evidence) or rejection.source_file} ({rejection.kind})")])
+        print_card(
+            out, [*rows, ("Source", f"{places(rejection.evidence) or rejection.source_file} ({rejection.kind})")]
+        )
     say(out, f"{plural(len(rejections), 'rejected candidate')}.")

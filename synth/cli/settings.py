@@ -50,7 +50,9 @@ def key_variables() -> Mapping[str, str]:
     """The `[keys]` table: for an endpoint's address, the name of the variable that holds its key."""
     table = _project_settings().get("keys", {})
     if not isinstance(table, dict) or not all(isinstance(name, str) and name.isidentifier() for name in table.values()):
-        raise InputError(f'In {FILE}, [keys] maps an address to a variable\'s name, as in "https://host/v1" = "TEAM_KEY".')
+        raise InputError(
+            f'In {FILE}, [keys] maps an address to a variable\'s name, as in "https://host/v1" = "TEAM_KEY".'
+        )
     return table
 
 

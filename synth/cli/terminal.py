@@ -43,7 +43,10 @@ def print_card(out: Console, rows: list[tuple[str, str | None]]) -> None:
 
 
 def places(evidence: list[Evidence]) -> str:
-    named = (", ".join(filter(None, [item.source, item.page and f"page {item.page}", item.heading])) for item in evidence)
+    named = (
+        ", ".join(filter(None, [item.source, f"page {item.page}" if item.page else None, item.heading]))
+        for item in evidence
+    )
     return " + ".join(dict.fromkeys(named))
 
 

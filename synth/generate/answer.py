@@ -31,18 +31,27 @@ LOOK_UP = Task(
             "Topic: Library > Printing\n[1] Printers take cards only.\n[2] Posters go to the copy room.\n"
             "Topic: Library > Hours\n[3] The copy room shuts at 4 pm.\n[4] It is on the top floor.\n"
             "Question: Where does the library print posters, and when does that room shut?",
-            {"sentences": [2], "sentences_from_second": [3], "answer": "Posters are printed in the copy room. It shuts at 4 pm."},
+            {
+                "sentences": [2],
+                "sentences_from_second": [3],
+                "answer": "Posters are printed in the copy room. It shuts at 4 pm.",
+            },
         ),
     ],
 )
 
 WORK_OUT = Task(
-    _INSTRUCTIONS.format(how="Then give the rule or fact, any sum, and last the conclusion."),
+    _INSTRUCTIONS.format(
+        how="Then, in two sentences, give the rule or fact with its number, and any sum with the conclusion."
+    ),
     examples=[
         (
             "Topic: Library > Lost cards\n[1] Cards are personal.\n[2] Report a lost card within 10 days.\n"
             "Question: It has been 4 days since I lost my card. How many days are left to report it?",
-            {"sentences": [2], "answer": "A lost card must be reported within 10 days. 10 - 4 = 6, so 6 days are left."},
+            {
+                "sentences": [2],
+                "answer": "A lost card must be reported within 10 days. 10 - 4 = 6, so 6 days are left.",
+            },
         ),
     ],
 )
@@ -56,7 +65,7 @@ def _reply_shape(*sizes: int) -> type[BaseModel]:
     fields: dict[str, Any] = {}
     first = 1
     for name, size in zip(_CITATION_FIELDS, sizes, strict=False):
-        number = Annotated[int, Field(ge=first, le=first + size - 1)]  # type: ignore[valid-type]
+        number = Annotated[int, Field(ge=first, le=first + size - 1)]
         fields[name] = (list[number], Field(max_length=MOST_CITED))
         first += size
     return create_model("A" + "_".join(map(str, sizes)), **fields, answer=(str, ...))

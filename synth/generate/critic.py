@@ -31,11 +31,14 @@ class Check(NamedTuple):
 
 
 CHECKS = (
-    Check("is_request", Reason.NOT_A_QUESTION, "the Question asks for information and holds no chatter", "it asks nothing"),
+    Check(
+        "is_request", Reason.NOT_A_QUESTION, "the Question asks for information and holds no chatter", "it asks nothing"
+    ),
     Check(
         "supported",
         Reason.UNSUPPORTED,
-        "the Text gives this Answer to this very Question, in full, with every claim and sum right and no outside knowledge",
+        "the Text gives this Answer to this very Question, in full, "
+        "with every claim and sum right and no outside knowledge",
         "the evidence does not give this answer",
     ),
     Check("agrees", Reason.DISAGREEMENT, "the Answer and the Second answer mean the same", "the two answers differ"),
@@ -45,11 +48,17 @@ CHECKS = (
         "someone who has never seen the Text knows exactly what is asked",
         "it needs the source in view",
     ),
-    Check("hides_answer", Reason.GIVES_ANSWER, "the Question does not give its answer away", "it gives its answer away"),
-    Check("right_language", Reason.WRONG_LANGUAGE, "Question and Answer are in the Language", "it is in another language"),
+    Check(
+        "hides_answer", Reason.GIVES_ANSWER, "the Question does not give its answer away", "it gives its answer away"
+    ),
+    Check(
+        "right_language", Reason.WRONG_LANGUAGE, "Question and Answer are in the Language", "it is in another language"
+    ),
     Check("right_kind", Reason.WRONG_KIND, "the Question is what its Kind says", "it is not of its kind"),
 )
-IN_STYLE = Check("in_style", Reason.OFF_STYLE, "Question and Answer fit the style below", "it is not in the style asked for")
+IN_STYLE = Check(
+    "in_style", Reason.OFF_STYLE, "Question and Answer fit the style below", "it is not in the style asked for"
+)
 
 
 @cache

@@ -11,9 +11,15 @@ _CEILING = re.compile(
     r"(?:allowance|budget|limit) of|receives?|gets?)\s+(?=\S)",
     re.I,
 )
-_OPENING_CONDITION = re.compile(r"(?:\d+[.)])?\W*((?:if|when|for|unless|after|once|while) [^,]{6,110}), (?!and |or )(?=[^,]{25})", re.I)
-_CLOSING_CONDITION = re.compile(r"(?<=.{25}),? (?<!even )(?<!as )(?<!determine )(?<!know )(?<!ask )(?<!see )(?<!check )(?<!decide )((?:only )?(?:if|when|as long as) [^,;():]{10,100})\.$", re.I)
-_GRANTED = re.compile(r"\b(?:can|may|entitled|able to|allowed|allowance|budget|(?:each|per|a) (?:year|month|week))\b", re.I)
+_OPENING_CONDITION = re.compile(r"(?:\d+[.)])?\W*((?:if|when|for|unless) [^,]{6,110}), (?!and |or )(?=[^,]{25})", re.I)
+_CLOSING_CONDITION = re.compile(
+    r"(?<=.{25}),? (?<!even )(?<!as )(?<!determine )(?<!know )(?<!ask )(?<!see )(?<!check )(?<!decide )"
+    r"((?:only )?(?:if|when|as long as) [^,;():]{10,100})\.$",
+    re.I,
+)
+_GRANTED = re.compile(
+    r"\b(?:can|may|entitled|able to|allowed|allowance|budget|(?:each|per|a) (?:year|month|week))\b", re.I
+)
 _NOT_USED_UP = re.compile(r"\b(?:extend|carr[yi]|roll|accru|transfer|overdue)", re.I)
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor)\b|n['’]t\b", re.I)
 
@@ -36,7 +42,9 @@ def conditional(sentence: str) -> Conditional | None:
     elif closing := _CLOSING_CONDITION.search(sentence):
         parts = Conditional(closing[1], sentence[: closing.start()] + ".")
     # "If applicable" narrows nothing.
-    return parts if parts and len(terms(parts.condition)) >= 3 and sentence.count("(") == parts.rest.count(")") else None
+    return (
+        parts if parts and len(terms(parts.condition)) >= 3 and sentence.count("(") == parts.rest.count(")") else None
+    )
 
 
 def limit(sentence: str) -> Limit | None:
@@ -57,7 +65,9 @@ def event_year(sentence: str) -> int | None:
     text = re.sub(r"\([^)]*\)", "", sentence)
     found = years(text)
     in_the_past = re.search(r"\b(?:was|were|became|began|took|\w{3,}ed)\b", text)
-    return found[0] if len(found) == 1 and in_the_past and re.search(rf"\b[Ii]n (?:[A-Z]\w+ )?{found[0]}", text) else None
+    return (
+        found[0] if len(found) == 1 and in_the_past and re.search(rf"\b[Ii]n (?:[A-Z]\w+ )?{found[0]}", text) else None
+    )
 
 
 def is_negated(text: str) -> bool:

@@ -24,7 +24,10 @@ DRAFT = Task(
     examples=[
         (
             "Topic: Harbour rules > Visitor berths\nFact: They can be booked for at most 14 nights.",
-            {"answer": "14 nights", "question": "For how many nights at most can a visitor berth in the harbour be booked?"},
+            {
+                "answer": "14 nights",
+                "question": "For how many nights at most can a visitor berth in the harbour be booked?",
+            },
         ),
         (
             "Topic: Library > Lost cards\nFact: Tell the front desk so that it can be blocked.",

@@ -9,7 +9,7 @@ from synth.ingest.terms import terms
 
 
 def settle_evidence(candidate: Candidate, cited: Sequence[set[int]], *, trusted: bool) -> list[list[int]]:
-    """Add sentences that the answer plainly draws on. Unless the citations are `trusted`, start from the best one only."""
+    """Add sentences that the answer plainly draws on. Of citations that are not `trusted`, keep only the best."""
     passages = candidate.passages
     asked = terms(candidate.question)
     unbacked = terms(candidate.answer).difference(asked, *(passage.topic_terms for passage in passages))

@@ -39,7 +39,9 @@ class FileStore(Store):
         try:
             self._lock.acquire(timeout=0)
         except Timeout as error:
-            raise InputError(f"Another command is writing to {self.path}. Wait for it, or name another file.") from error
+            raise InputError(
+                f"Another command is writing to {self.path}. Wait for it, or name another file."
+            ) from error
         self._recover()
         self.goldens = load_goldens(self.path)
         return self
@@ -72,7 +74,9 @@ class FileStore(Store):
         if time.monotonic() >= self._next_checkpoint:
             self._checkpoint()
         elif not self._timer:
-            self._timer = asyncio.get_running_loop().call_later(self._next_checkpoint - time.monotonic(), self._on_timer)
+            self._timer = asyncio.get_running_loop().call_later(
+                self._next_checkpoint - time.monotonic(), self._on_timer
+            )
 
     def _recover(self) -> None:
         """Save what a killed run had accepted. If the user has deleted the dataset, start afresh."""

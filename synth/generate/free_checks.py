@@ -13,16 +13,22 @@ from synth.model.run import Reason
 _ASKS = re.compile(r"[?？؟\u037e՞፧]|;$|^(?:what|when|where|which|who|why|how|is|are|do|does|can)\b.*[^.!]$", re.I)
 _NO_QUESTION_MARK_NEEDED = ("ja", "th", "lo", "km", "my")
 _CHATTER = re.compile(r"^(?:(?:sure|certainly|of course)[!,.] )?here (?:are|is|'s) .{0,40}\bquestions?\b|[:：]$", re.I)
-_SOURCE = r"(?:passage|excerpt|snippet|text|context|document|article|section|paragraph|sentence|table|fact|information)s?"
+_SOURCE = (
+    r"(?:passage|excerpt|snippet|text|context|document|article|section|paragraph|sentence|table|fact|information)s?"
+)
 _POINTS_AT_SOURCE = re.compile(
-    rf"\b(?:according to|based on|(?:mentioned|described|stated|discussed|listed|given) in) (?:the|this) {_SOURCE}\s*(?:[,?.]|$)"
+    rf"\b(?:according to|based on|(?:mentioned|described|stated|discussed|listed|given) in)"
+    rf" (?:the|this) {_SOURCE}\s*(?:[,?.]|$)"
     rf"|\b(?:the|this) (?:(?:above|given|provided|preceding) {_SOURCE}\b"
-    rf"|{_SOURCE} (?:(?:above|below)\b(?! \W?\d| the| an?\b)|(?:provided|given)[,?]|(?:mention|say|describe|discuss)s?\b))"
+    rf"|{_SOURCE} (?:(?:above|below)\b(?! \W?\d| the| an?\b)"
+    rf"|(?:provided|given)[,?]|(?:mention|say|describe|discuss)s?\b))"
     r"|\b(?:mentioned|described|listed|stated|shown) (?:above|below|earlier|here)\b(?! \W?\d)|\baforementioned\b"
     r"|\b(?:in|from) (?:the|this) (?:passage|excerpt)[,?]",
     re.I,
 )
-_THIS_THING = re.compile(r"\bth(?:is|ese) (policy|page|section|guide|document|text|passage|process|program|rule|form|step)s?\b", re.I)
+_THIS_THING = re.compile(
+    r"\bth(?:is|ese) (policy|page|section|guide|document|text|passage|process|program|rule|form|step)s?\b", re.I
+)
 _DECLINES = re.compile(
     r"^\W*(?:unknown|n/a|none given|i (?:do not|don't) know)\W*$|\b(?:cannot|can't) be determined\b"
     r"|^\W*(?:(?:it|this|that) is )?not (?:stated|mentioned|specified|given|provided|known)\b"
@@ -69,7 +75,11 @@ def _answer_fault(candidate: Candidate) -> Fault | None:
         return Fault(Reason.UNSUPPORTED, f"the evidence does not have the number {min(stray):.15g}")
     if not all(candidate.cited):
         return Fault(Reason.WRONG_KIND, "one passage alone answers it")
-    if terms(answer) <= terms(question) and not re.search(r"\bor\b|\bnot\b", f"{question} {answer}") and candidate.language == "en":
+    if (
+        terms(answer) <= terms(question)
+        and not re.search(r"\bor\b|\bnot\b", f"{question} {answer}")
+        and candidate.language == "en"
+    ):
         return Fault(Reason.GIVES_ANSWER, "the answer only repeats the question")
     if (pointer := _POINTS_AT_SOURCE.search(answer)) and pointer[0] not in evidence:
         return Fault(Reason.NOT_STANDALONE, f"the answer's '{pointer[0].strip(',?.')}' needs the source in view")

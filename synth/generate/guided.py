@@ -21,7 +21,7 @@ class Worded(Rewritten):
 
 
 def _in_frame(frame: str) -> type[Rewritten]:
-    """A question that fits the frame, in which ... is a phrase and _ a word. A small model strays from a mere example."""
+    """A question that fits the frame, where ... is a phrase and _ a word. From a mere example, the model strays."""
     literal = re.sub(r"[.$?]", r"[\g<0>]", frame.replace("...", "\0"))
     pattern = literal.replace("\0", r'[^"\\?.\n]{4,120}').replace("_", "[a-z]{2,12}")
     return create_model("Framed", __base__=Worded, question=(str, Field(pattern=f"^{pattern}$")))
@@ -41,7 +41,9 @@ def _what_is_left(candidate: Candidate) -> tuple[list[str], type[Rewritten]]:
     taken = numbers(candidate.passages[0].chunk.text)
     step = 10 ** max(0, len(str(int(whole.value))) - 2)
     parts = [part for part in range(step, int(whole.value), step) if 2 * part != whole.value]
-    used = random.Random(candidate.seed).choice([part for part in parts if not {part, whole.value - part} & taken] or parts)
+    used = random.Random(candidate.seed).choice(
+        [part for part in parts if not {part, whole.value - part} & taken] or parts
+    )
     candidate.added = whole.written(used)
     candidate.intended = [whole.written(whole.value), whole.written(whole.value - used)]
     if found.is_deadline:
@@ -58,7 +60,9 @@ def _years_between(candidate: Candidate) -> tuple[list[str], type[Rewritten]]:
     assert year
     earlier = (year - random.Random(candidate.seed).randint(3, 30)) // 10 * 10
     candidate.added, candidate.intended = str(earlier), [str(year), str(year - earlier)]
-    return [*_fact_without(candidate, year), f"Count from: {earlier}"], _in_frame(f"How many years after {earlier} ...?")
+    return [*_fact_without(candidate, year), f"Count from: {earlier}"], _in_frame(
+        f"How many years after {earlier} ...?"
+    )
 
 
 def _with_condition(candidate: Candidate) -> tuple[list[str], type[Rewritten]]:
@@ -78,12 +82,20 @@ WHAT_IS_LEFT = Rewrite(
         "The asker has never seen the text, so name the subject in full, using the Topic.",
         examples=[
             (
-                "Topic: Harbour rules > Visitor berths\nFact: They can be booked for up to some nights a year.\nSo far: 9 nights",
-                {"question": "I have already used 9 nights at a visitor berth this year. How many more nights can I book?"},
+                "Topic: Harbour rules > Visitor berths\n"
+                "Fact: They can be booked for up to some nights a year.\nSo far: 9 nights",
+                {
+                    "question": "I have already used 9 nights at a visitor berth this year. "
+                    "How many more nights can I book?"
+                },
             ),
             (
-                "Topic: Library > Lost cards\nFact: Report it to the desk within some days of the loss.\nSo far: 4 days",
-                {"question": "It has been 4 days since I lost my library card. How many days are left to report it to the desk?"},
+                "Topic: Library > Lost cards\n"
+                "Fact: Report it to the desk within some days of the loss.\nSo far: 4 days",
+                {
+                    "question": "It has been 4 days since I lost my library card. "
+                    "How many days are left to report it to the desk?"
+                },
             ),
         ],
         temperature=0.3,

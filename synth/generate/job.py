@@ -97,4 +97,6 @@ class Job:
         if recipe.critic is recipe.writer:
             self.observer.notice(f"Writing and checking with {destination(recipe.writer)}.")
         else:
-            self.observer.notice(f"Writing with {destination(recipe.writer)}, checking with {destination(recipe.critic)}.")
+            self.observer.notice(
+                f"Writing with {destination(recipe.writer)}, checking with {destination(recipe.critic)}."
+            )

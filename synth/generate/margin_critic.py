@@ -1,4 +1,4 @@
-"""The critic for a small model. It nearly always says yes, so it gets one question at a time, and its margin is read."""
+"""The critic for a small model. It nearly always says yes, so what is read is its margin on one question."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -61,7 +61,9 @@ async def criticise_by_margin(candidates: Sequence[Candidate], recipe: Recipe) -
                 break
             threshold = probe.threshold if calibrated else 0.0
             if margin < threshold:
-                candidate.fault = probe.fault._replace(detail=f"{probe.fault.detail} (margin {margin:.1f}, needs {threshold:g})")
+                candidate.fault = probe.fault._replace(
+                    detail=f"{probe.fault.detail} (margin {margin:.1f}, needs {threshold:g})"
+                )
                 break
             narrowest = min(narrowest, margin - threshold)
         candidate.score /= 1 + math.exp(-narrowest)

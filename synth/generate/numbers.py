@@ -45,7 +45,9 @@ def unexplained(found: set[float], known: set[float]) -> set[float]:
     left = found - known
     while left:
         given = sorted(known)[:40]
-        sums = {result for a, b in permutations(given, 2) for result in (a + b, a - b, a * b, a / (b or 1), a * b / 100)}
+        sums = {
+            result for a, b in permutations(given, 2) for result in (a + b, a - b, a * b, a / (b or 1), a * b / 100)
+        }
         sums |= {result for a in given for factor in _UNIT_FACTORS for result in (a * factor, a / factor)}
         explained = {number for number in left if any(abs(result - number) < 0.01 for result in sums)}
         if not explained:

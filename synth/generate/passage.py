@@ -11,7 +11,9 @@ from synth.llm.tasks import line
 from synth.model.document import Chunk
 from synth.model.golden import Evidence
 
-_LEANS_ON_PREVIOUS = re.compile(r"(?:this|that|these|those|it|they|he|she|his|her|their|such|however|otherwise)\b", re.I)
+_LEANS_ON_PREVIOUS = re.compile(
+    r"(?:this|that|these|those|it|they|he|she|his|her|their|such|however|otherwise)\b", re.I
+)
 
 
 class Passage:

@@ -82,7 +82,7 @@ class Planner:
                 self._asked[sentence].append(outcome.golden.input)
 
     def struggling(self, kind: Evolution) -> bool:
-        return self.rejected[kind] >= 4 + 3 * self.accepted[kind]
+        return self.rejected[kind] >= 6 + 4 * self.accepted[kind]
 
     def hopeless(self, kind: Evolution) -> bool:
         return self.rejected[kind] >= 12 + 6 * self.accepted[kind]
@@ -143,7 +143,9 @@ class Planner:
             heapq.heappush(documents, (need + self._need(source, chosen), order, source))
         return best.anchors if best else None
 
-    def _best_in_document(self, kind: Evolution, queue: list[tuple[int, float, int]], rng: random.Random) -> Pick | None:
+    def _best_in_document(
+        self, kind: Evolution, queue: list[tuple[int, float, int]], rng: random.Random
+    ) -> Pick | None:
         seen = []
         offers: list[tuple[Pick, int]] = []
         while queue and len(offers) < CHUNKS_TO_COMPARE:
@@ -177,7 +179,9 @@ class Planner:
         for at, start in enumerate(passage.starts):
             sentence = (passage.chunk.source, start)
             failures = self._failures[sentence]
-            if sentence in self._this_round or failures >= TRIES_FOR_A_SENTENCE:
+            # Asked about the same sentence again, a small model asks the same again.
+            used_up = failures >= TRIES_FOR_A_SENTENCE or (self.guided and self._asked.get(sentence))
+            if sentence in self._this_round or used_up:
                 continue
             if (score := suitability(passage, at, kind, guided=self.guided)) is not None:
                 yield score - 1.5 * (failures + len(self._asked.get(sentence, ()))), at

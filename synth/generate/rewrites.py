@@ -47,7 +47,8 @@ REASONING = Task(
             "Draft: How long can a visitor berth be booked for?",
             {
                 "twist": "compare three weeks with the limit",
-                "question": "I plan to keep my boat in the harbour for three weeks. Will a visitor berth cover my stay?",
+                "question": "I plan to keep my boat in the harbour for three weeks. "
+                "Will a visitor berth cover my stay?",
                 "answer": "No, the limit is 14 nights.",
             },
         ),
@@ -78,7 +79,8 @@ MULTI_CONTEXT = Task(
     examples=[
         (
             "Topic: Harbour rules > Visitor berths\nFact: Visitors moor on the east quay.\n"
-            "Topic: Utilities\nFact: Shore power on the east quay is 16 amps.\nDraft: Where in the harbour do visitors moor?",
+            "Topic: Utilities\nFact: Shore power on the east quay is 16 amps.\n"
+            "Draft: Where in the harbour do visitors moor?",
             {
                 "twist": "the east quay's shore power",
                 "question": "What shore power can I get where the harbour's visitors moor?",

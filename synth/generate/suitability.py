@@ -11,11 +11,13 @@ WELL_SUITED = 3.0
 
 _RULE = re.compile(r"\b(?:must|required?|cannot|may not|need to|eligible|allowed|prohibited|will|should|can)\b", re.I)
 _POINTER = re.compile(
-    r"\b(?:see|refer to|read (?:more|on)|learn more|more (?:info\w*|details?)|click|here|below(?! \W?\d)|above(?! \W?\d)|"
+    r"\b(?:see|refer to|read (?:more|on)|learn more|more (?:info\w*|details?)|click|here|"
+    r"below(?! \W?\d)|above(?! \W?\d)|"
     r"for (?:example|instance)|example|in other words|next step|this (?:page|section|guide|form|link|document))\b|://",
     re.I,
 )
 _MEASURES = terms("one two three minute hour day week month year business calendar within up each per not need request")
+_ENGLISH = re.compile(r"\b(?:the|and|of|to|is|are|you)\b", re.I)
 _LIST_NUMBER = re.compile(r"^\d+[.)]\s")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 
@@ -28,6 +30,9 @@ def suitability(passage: Passage, index: int, kind: Evolution, *, guided: bool) 
         return None
     is_row = sentence.startswith("|")
     is_header = is_row and passage.lead_in(index) is None and not passage.chunk.table_header
+    # Outside English no cue is found, which says nothing against the sentence.
+    if kind is Evolution.CONSTRAINED and guided and _ENGLISH.search(sentence) and not (is_row or conditional(sentence)):
+        return None
     if sentence.endswith((":", "?", "：", "？")) or is_header or _POINTER.search(sentence):
         return -1.0
     amount = bool(passage.amounts[index])
@@ -36,7 +41,10 @@ def suitability(passage: Passage, index: int, kind: Evolution, *, guided: bool) 
     if size < (3 if number else 5):
         return 0.0
     score = 1.4 + 0.4 * bool(_RULE.search(sentence)) + 0.3 * bool(_NAME.search(sentence)) - max(0, size - 16) * 0.06
-    score -= guided * 0.5 * (len(passage.amounts[index]) > 1) + guided * 1.5 * ("example" in (passage.chunk.heading or "").lower())
+    score -= guided * 1.0 * bool(re.search(r"(?i)\b(?:this|these)\b", sentence))
+    score -= guided * 0.5 * (len(passage.amounts[index]) > 1) + guided * 1.5 * (
+        "example" in (passage.chunk.heading or "").lower()
+    )
     parts = conditional(sentence)
     # A small model drops a "not" as it turns a statement into a question.
     score -= guided and is_negated(parts.rest if parts else sentence)

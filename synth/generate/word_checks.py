@@ -5,7 +5,7 @@ import re
 from synth.generate.candidate import Candidate, Fault, Recipe
 from synth.generate.cues import is_negated
 from synth.generate.numbers import amounts, numbers
-from synth.ingest.terms import terms
+from synth.ingest.terms import stem, terms, words
 from synth.model.config import Evolution
 from synth.model.run import Reason
 
@@ -14,11 +14,17 @@ MOST_NEW_WORDS = 2
 # Words that turn a statement into a question without adding to it.
 _ASKING = terms(
     "many much long often soon maximum minimum number amount total type kind purpose happens need required allowed "
-    "time limit deadline action step process available get use take year name person responsible more left already since "
-    "passed remain remaining used regarding according before after during spent"
+    "time limit deadline action step process available get use take year name person responsible more left "
+    "already since passed remain remaining used regarding according before after during spent"
 )
-_SUBJECTS_OF_THE_EXAMPLES = terms("harbour berth boat library quay lighthouse poster")
-_VAGUE = re.compile(r"\b(?:next step|according to the (?:rules?|policy|guidelines?|instructions?)[,?]|which section|an? (?:key \w+|feature|benefit|example|way)\b|characteristic|(?:additional|other) information)", re.I)
+# The subjects of the prompts' examples, and hedges that turn a rule into a habit.
+_OFTEN_MADE_UP = terms("harbour berth boat library quay lighthouse poster typically usually generally potential")
+_VAGUE = re.compile(
+    r"\b(?:next step|according to the (?:rules?|policy|guidelines?|instructions?)[,?]|which section|"
+    r"an? (?:key \w+|feature|benefit|example|way)\b|characteristic|"
+    r"\b(?:this|these|those)\b(?! (?:\w+ )?(?:year|month|week))|(?:additional|other) information)",
+    re.I,
+)
 
 
 def _share(part: set[str], whole: set[str]) -> float:
@@ -37,20 +43,30 @@ def draft_fault(candidate: Candidate, place: int, question: str) -> Fault | None
         return Fault(Reason.GIVES_ANSWER, "the draft holds its own answer")
     if candidate.translated:
         return None
-    is_specific = numbers(candidate.intended[place]) or re.search(r"\w[^.]*?[A-Z@]|^[A-Z]{2}", candidate.intended[place])
-    if len(key_detail - _ASKING) < 2 and not is_specific and not re.match(r"(?i)who|where", question) and candidate.language == "en":
+    is_specific = numbers(candidate.intended[place]) or re.search(
+        r"\w[^.]*?[A-Z@]|^[A-Z]{2}", candidate.intended[place]
+    )
+    if (
+        len(key_detail - _ASKING) < 2
+        and not is_specific
+        and not re.match(r"(?i)who|where", question)
+        and candidate.language == "en"
+    ):
         return Fault(Reason.GIVES_ANSWER, "the answer adds next to nothing to the question")
     if _share(key_detail, passage.terms[index]) < 0.6:
         return Fault(Reason.UNSUPPORTED, "the draft's answer is not in its sentence")
-    if len(candidate.passages) > 1 and key_detail <= terms(candidate.passages[1 - place].chunk.text):
-        return Fault(Reason.WRONG_KIND, "one passage alone answers it")
+    for other in (each for each in candidate.passages if each is not passage):
+        asked = terms(question) - _ASKING - other.topic_terms
+        if any(key_detail <= sentence and _share(asked, sentence) >= 0.3 for sentence in other.terms):
+            return Fault(Reason.WRONG_KIND, "one passage alone answers it")
     return _invention(candidate, question)
 
 
 def _invention(candidate: Candidate, text: str) -> Fault | None:
     source = terms(_source_text(candidate))
     names = re.findall(r"(?<=[a-z,] |.\()[A-Z][\w-]+", text) if candidate.language == "en" else []
-    if invented := [name for name in names if terms(name) - source] or sorted(terms(text) & _SUBJECTS_OF_THE_EXAMPLES - source):
+    suspects = [word for word in words(text) if stem(word) in _OFTEN_MADE_UP]
+    if invented := [word for word in names + suspects if terms(word) - source]:
         return Fault(Reason.UNSUPPORTED, f"'{invented[0]}' is not in the text")
     return None
 
@@ -70,9 +86,14 @@ def question_fault(candidate: Candidate, recipe: Recipe) -> Fault | None:
 
 def _embellishment(candidate: Candidate) -> Fault | None:
     """What a small model adds to a question is, more often than not, a false premise."""
-    shown = [passage.quoted(passage.with_lead_ins([at])) for passage, at in zip(candidate.passages, candidate.focus, strict=True)]
+    shown = [
+        passage.quoted(passage.with_lead_ins([at]))
+        for passage, at in zip(candidate.passages, candidate.focus, strict=True)
+    ]
     added = {term for term in terms(candidate.question) - terms(" ".join(shown)) - _ASKING if not term.isdigit()}
-    if candidate.language == "en" and len(added) > MOST_NEW_WORDS + (candidate.kind in (Evolution.REASONING, Evolution.MULTICONTEXT)):
+    if candidate.language == "en" and len(added) > MOST_NEW_WORDS + (
+        candidate.kind in (Evolution.REASONING, Evolution.MULTICONTEXT)
+    ):
         return Fault(Reason.UNSUPPORTED, "the question assumes more than its sentence says")
     return None
 
@@ -86,13 +107,23 @@ def _kind_fault(candidate: Candidate) -> Fault | None:
         if sum(bool(numbers(word) & case) for word in candidate.question.split()) > 1:
             return Fault(Reason.UNSUPPORTED, "it makes up a limit of its own")
     if candidate.kind is Evolution.CONSTRAINED:
-        if _share(added, asked) < 0.6 or _share(added, terms(_source_text(candidate))) < 0.8 or not added & asked - drafted:
+        if (
+            _share(added, asked) < 0.6
+            or _share(added, terms(_source_text(candidate))) < 0.8
+            or not added & asked - drafted
+        ):
             return Fault(Reason.WRONG_KIND, "it adds no condition from the text")
         if is_negated(candidate.added) and not is_negated(candidate.question):
             return Fault(Reason.UNSUPPORTED, "it turns its condition around")
-    if candidate.kind is Evolution.MULTICONTEXT and min(_share(added - drafted, asked), _share(drafted - added, asked)) < 0.6:
+    if (
+        candidate.kind is Evolution.MULTICONTEXT
+        and min(_share(added - drafted, asked), _share(drafted - added, asked)) < 0.6
+    ):
         return Fault(Reason.WRONG_KIND, "it drops one of its two parts")
-    if candidate.kind is Evolution.MULTICONTEXT and min(len(added - drafted - _ASKING), len(drafted - added - _ASKING)) < 2:
+    if (
+        candidate.kind is Evolution.MULTICONTEXT
+        and min(len(added - drafted - _ASKING), len(drafted - added - _ASKING)) < 2
+    ):
         return Fault(Reason.WRONG_KIND, "its two parts ask the same")
     return None
 
@@ -102,15 +133,21 @@ def answer_fault(candidate: Candidate) -> Fault | None:
     for part in candidate.intended:
         missing_number = numbers(part) - numbers(f"{candidate.answer} {candidate.question}")
         units_differ = {amount.unit for amount in amounts(part)} - {amount.unit for amount in amounts(candidate.answer)}
-        if missing_number or (units_differ and candidate.kind is not Evolution.REASONING) or _share(terms(part) - asked - {t for t in terms(part) if numbers(t)}, said) < 0.6:
+        if (
+            missing_number
+            or (units_differ and candidate.kind is not Evolution.REASONING)
+            or _share(terms(part) - asked - {t for t in terms(part) if numbers(t)}, said) < 0.6
+        ):
             return Fault(Reason.DISAGREEMENT, f"the question's writer meant: {part}")
     for passage, focus, cited in zip(candidate.passages, candidate.focus, candidate.cited, strict=True):
         if focus not in cited:
             return Fault(Reason.DISAGREEMENT, "the answer comes from another sentence than the question")
-        if candidate.kind is not Evolution.REASONING and set(cited) - set(passage.with_lead_ins([focus])):
+        if len(set(cited) - set(passage.with_lead_ins([focus]))) > (candidate.kind is Evolution.REASONING):
             return Fault(Reason.DISAGREEMENT, "the answer strays beyond what was asked")
     evidence = " ".join(candidate.quotes())
-    if stray := numbers(candidate.answer, in_words=False) - numbers(" ".join([evidence, candidate.question, *candidate.intended])):
+    if stray := numbers(candidate.answer, in_words=False) - numbers(
+        " ".join([evidence, candidate.question, *candidate.intended])
+    ):
         return Fault(Reason.UNSUPPORTED, f"the evidence does not have the number {min(stray):.15g}")
     if candidate.translated:
         return None

@@ -64,7 +64,10 @@ class Chunker:
         starts = [previous.start + gap.end() for gap in re.finditer(r"\s+|(?<=[^\x00-\u2e7f])", previous.of(text))]
 
         def fits(start: int) -> bool:
-            return self.count(text[start : previous.end]) <= self.overlap and self.count(text[start : span.end]) <= self.size
+            return (
+                self.count(text[start : previous.end]) <= self.overlap
+                and self.count(text[start : span.end]) <= self.size
+            )
 
         first = bisect_left(starts, True, key=fits)
         return trimmed(text, starts[first], span.end) if first < len(starts) else span
@@ -78,7 +81,7 @@ class Chunker:
             keep_separator="end",
             chunk_size=size,
             chunk_overlap=0,
-            length_function=self.count,  # type: ignore[arg-type]
+            length_function=self.count,
         )
         return splitter.split_text(text)
 

@@ -68,13 +68,17 @@ class _Finder:
             children = sorted(folder.iterdir())
             rules = rules + rules_in(folder)
         except OSError as error:
-            yield Skipped(source=self._source(folder), skipped="corrupt", message=f"it cannot be read ({error.strerror})")
+            yield Skipped(
+                source=self._source(folder), skipped="corrupt", message=f"it cannot be read ({error.strerror})"
+            )
             return
         outputs = {journal.stem for journal in folder.glob(".synth/*.journal")}
         for path in children:
             is_folder = os.path.isdir(path)
             name = self._source(path).lower()
-            unwanted = self.exclude.match_file(name + "/" * is_folder) or not (is_folder or self.include.match_file(name))
+            unwanted = self.exclude.match_file(name + "/" * is_folder) or not (
+                is_folder or self.include.match_file(name)
+            )
             if unwanted or _is_hidden(path) or path.name in outputs or is_ignored(path, rules, is_folder=is_folder):
                 continue
             if path.is_symlink():

@@ -22,7 +22,9 @@ def read_given_chunks(path: Path) -> Iterator[Document | Skipped]:
             chunk = GivenChunk.model_validate({_key(name): value for name, value in record.items()})
         except ValidationError as error:
             first = error.errors()[0]
-            raise InputError(f"{place}: {first['loc'][0]}: {first['msg']}. Each chunk needs an id and a text.") from error
+            raise InputError(
+                f"{place}: {first['loc'][0]}: {first['msg']}. Each chunk needs an id and a text."
+            ) from error
         if places.setdefault(chunk.id, place) != place:
             raise InputError(f"{place}: the id '{chunk.id}' is also at {places[chunk.id]}. Ids must differ.")
         if chunk.text.strip():
@@ -55,10 +57,16 @@ def _under_header(path: Path, table: list[list[str]]) -> Iterator[Record]:
     for number, row in enumerate(table, 1):
         place = f"{path}, row {number}"
         if header and any(cell.strip() for cell in row[len(header) :]):
-            raise InputError(f"{place}: it has more cells than the header. Put text that holds the separator in quotes.")
+            raise InputError(
+                f"{place}: it has more cells than the header. Put text that holds the separator in quotes."
+            )
         if header and "".join(row).strip():
             yield place, dict(zip(header, row, strict=False))
-        elif not header and sum(bool(cell.strip()) for cell in row) > 1 and any(_key(cell).strip("_").endswith("id") for cell in row):
+        elif (
+            not header
+            and sum(bool(cell.strip()) for cell in row) > 1
+            and any(_key(cell).strip("_").endswith("id") for cell in row)
+        ):
             header = row
     if not header:
         raise InputError(f"{path} has no header row with the columns id and text.")

@@ -3,18 +3,18 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, filterfalse, pairwise
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from synth.ingest.terms import FUNCTION_WORDS, stem, words
+from synth.ingest.terms import FUNCTION_WORDS, words
 from synth.model.document import Chunk
 
 # Together they bound the work for one chunk, whatever the size of the corpus.
 MOST_CHUNKS_FOR_A_TERM = 200
-TERMS_TO_FOLLOW = 40
+TERMS_TO_FOLLOW = 60
 
 
 class Linker(Protocol):
@@ -24,24 +24,16 @@ class Linker(Protocol):
 
 class TermIndex:
     def __init__(self, chunks: Sequence[Chunk]) -> None:
-        word_ids: defaultdict[str, int] = defaultdict(count().__next__)
-        found, counts, sizes = array("i"), array("f"), array("i")
-        for chunk in chunks:
-            tally = Counter(words(chunk.text))
-            found.extend(map(word_ids.__getitem__, tally))
-            counts.extend(tally.values())
-            sizes.append(len(tally))
-        self.ids = word_ids
-        self.terms = np.frombuffer(found, np.int32)
+        self.terms, self.weights, sizes = _numbered_terms(chunks)
         owners = np.repeat(np.arange(len(chunks), dtype=np.int32), sizes)
         self.chunk_starts = np.concatenate([[0], np.cumsum(sizes)])
-        self.spread = np.bincount(self.terms, minlength=len(word_ids))
-        self.rarity = np.log1p(len(chunks) / np.maximum(self.spread, 1)).astype(np.float32)
-        self.rarity[[word_ids[word] for word in FUNCTION_WORDS if word in word_ids]] = 0
-        self.weights = (1 + np.log(np.frombuffer(counts, np.float32))) * self.rarity[self.terms]
-        lengths = np.sqrt(np.bincount(owners, self.weights**2, len(chunks))).astype(np.float32)
-        self.weights /= np.maximum(lengths, 1e-9)[owners]
-        by_term = np.argsort(self.terms, kind="stable")
+        self.spread = np.bincount(self.terms)
+        self.weights *= np.log1p(len(chunks) / self.spread).astype(np.float32)[self.terms]
+        for start, end in pairwise(self.chunk_starts):
+            self.weights[start:end] /= np.linalg.norm(self.weights[start:end])
+        self.spread[(self.spread < 2) | (self.spread > MOST_CHUNKS_FOR_A_TERM)] = 0
+        linking = np.flatnonzero((self.spread > 0)[self.terms])
+        by_term = linking[np.argsort(self.terms[linking], kind="stable")]
         self.holders, self.holder_weights = owners[by_term], self.weights[by_term]
         self.term_starts = np.concatenate([[0], np.cumsum(self.spread)])
 
@@ -49,13 +41,25 @@ class TermIndex:
         own = slice(self.chunk_starts[index], self.chunk_starts[index + 1])
         terms, weights = self.terms[own], self.weights[own]
         spread = self.spread[terms]
-        usable = np.flatnonzero((spread > 1) & (spread <= MOST_CHUNKS_FOR_A_TERM) & (weights > 0))
+        usable = np.flatnonzero(spread)
         usable = usable[np.argsort(-weights[usable], kind="stable")[:TERMS_TO_FOLLOW]]
         spread = spread[usable]
         rows = np.repeat(self.term_starts[terms[usable]] - np.cumsum(spread) + spread, spread) + np.arange(spread.sum())
         others, places = np.unique(self.holders[rows], return_inverse=True)
         scores = np.bincount(places, self.holder_weights[rows] * np.repeat(weights[usable], spread))
         return _best(others, scores, index, most)
+
+
+def _numbered_terms(chunks: Sequence[Chunk]) -> tuple[NDArray[np.int32], NDArray[np.float32], list[int]]:
+    """Every chunk's terms and weights, end to end, and how many each chunk has."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    terms, counts, sizes = array("i"), array("f"), []
+    for chunk in chunks:
+        own = Counter(filterfalse(FUNCTION_WORDS.__contains__, words(chunk.text)))
+        terms.extend(map(numbers.__getitem__, own))
+        counts.extend(own.values())
+        sizes.append(len(own))
+    return np.frombuffer(terms, np.int32), 1 + np.log(np.frombuffer(counts, np.float32)), sizes
 
 
 class VectorIndex:
@@ -67,6 +71,10 @@ class VectorIndex:
 
 
 def _best(chunks: NDArray[Any], scores: NDArray[Any], own: int, most: int) -> list[tuple[int, float]]:
-    contenders = np.flatnonzero(scores >= np.partition(scores, -most - 1)[-most - 1]) if len(scores) > most else np.arange(len(scores))
+    contenders = (
+        np.flatnonzero(scores >= np.partition(scores, -most - 1)[-most - 1])
+        if len(scores) > most
+        else np.arange(len(scores))
+    )
     best = contenders[np.argsort(-scores[contenders], kind="stable")[: most + 1]]
     return [link for link in zip(chunks[best].tolist(), scores[best].tolist(), strict=True) if link[0] != own][:most]

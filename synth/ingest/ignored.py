@@ -29,7 +29,9 @@ def rules_above(folder: Path) -> list[Rules]:
     if repository is None:
         return []
     files = [(repository, _global_file()), (repository, repository / ".git" / "info" / "exclude")]
-    files += [(parent, parent / ".gitignore") for parent in reversed(folder.parents) if parent.is_relative_to(repository)]
+    files += [
+        (parent, parent / ".gitignore") for parent in reversed(folder.parents) if parent.is_relative_to(repository)
+    ]
     return [Rules(base, GitIgnoreSpec.from_lines(_sparing(folder, base, _lines(file)))) for base, file in files]
 
 

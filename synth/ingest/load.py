@@ -60,7 +60,9 @@ async def load_corpus(
     if config.embedder and corpus.usable:
         embedder = pool.get(config.embedder)
         observer.notice(f"Linking chunks with {destination(embedder)}.")
-        corpus.linker = VectorIndex(await embed(embedder, [f"{chunk.topic}\n{chunk.text}".strip() for chunk in corpus.usable]))
+        corpus.linker = VectorIndex(
+            await embed(embedder, [f"{chunk.topic}\n{chunk.text}".strip() for chunk in corpus.usable])
+        )
     return corpus
 
 

@@ -32,7 +32,13 @@ async def read_files(entries: Sequence[File | Skipped], parsed: Cache | None) ->
         try:
             for entry in entries:
                 await asyncio.sleep(0)  # lets workers be fed, and Ctrl-C be heard
-                result = entry if isinstance(entry, Skipped) else await (started.pop(entry.source, None) or _read(entry, parsed, None))
+                result: Document | Skipped
+                if isinstance(entry, Skipped):
+                    result = entry
+                else:
+                    result = await (
+                        started.pop(entry.source) if entry.source in started else _read(entry, parsed, None)
+                    )
                 if isinstance(result, Document):
                     words = hashlib.sha256(b"".join(f"{result.title}{result.text}".encode().split())).digest()
                     if (first := first_with.setdefault(words, result.source)) != result.source:
@@ -62,13 +68,12 @@ async def _read(file: File, parsed: Cache | None, workers: Workers | None) -> Do
         data = file.path.read_bytes()
     except OSError as error:
         return Skipped(source=file.source, skipped="corrupt", message=f"it cannot be read ({error.strerror})")
-    if parsed is None or reader == "text":
-        return await workers.parse(reader, data, file.source) if workers else parse(reader, data, file.source)
-    key = cache_key(_reader_version(), reader, hashlib.sha256(data).hexdigest())
-    if known := parsed.get(key):
+    # Plain text is read faster than it could be looked up.
+    key = cache_key(_reader_version(), reader, hashlib.sha256(data).hexdigest()) if parsed and reader != "text" else ""
+    if parsed and key and (known := parsed.get(key)):
         return Document.model_validate_json(known).model_copy(update={"source": file.source})
     result = await workers.parse(reader, data, file.source) if workers else parse(reader, data, file.source)
-    if isinstance(result, Document):
+    if parsed and key and isinstance(result, Document):
         parsed.put(key, result.model_dump_json())
     return result
 

@@ -10,7 +10,9 @@ SHORTEST_BYTES = 20
 BOILERPLATE_SOURCES = 3
 
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
-_CONTENTS_HEADING = re.compile(r"(?:^|> )(?:(?:table of )?contents|on this page|see also|related (?:links|pages))$", re.I)
+_CONTENTS_HEADING = re.compile(
+    r"(?:^|> )(?:(?:table of )?contents|on this page|see also|related (?:links|pages))$", re.I
+)
 _CONTENTS_LINE = re.compile(r"(?:\. ?){4}\s*\d+$|…\s*\d+$")
 _NUMBERED_TITLE = re.compile(r"\d+(?:\.\d+)*\.?\s[^.:|]+\s\d+$")
 _LEGAL_LINE = re.compile(r"all rights reserved|^(?:copyright )?©|intentionally left blank", re.I)

@@ -11,7 +11,8 @@ _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 FUNCTION_WORDS = frozenset(
     "a an the and or but if of in on at to for from by with as into about than then so is are was were be been being "
     "do does did has have had can could may might must shall should will would i my me we our you your he she his her "
-    "it its they their them this that these those there what which who whom whose when where why how s t ll ve re m".split()
+    "it its they their them this that these those there what which who whom whose when where why how "
+    "s t ll ve re m".split()
 )
 
 

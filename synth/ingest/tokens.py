@@ -16,7 +16,9 @@ BYTES_PER_TOKEN = 4
 DOWNLOAD_SECONDS = 60
 
 # A vocabulary file does not say how text is split before merging; this splits as recent encodings do.
-_PIECES = r"(?i:'(?:[sdmt]|ll|ve|re))|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+_PIECES = (
+    r"(?i:'(?:[sdmt]|ll|ve|re))|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
 
 
 def token_counter(encoding: str | None) -> Callable[[str], float]:

@@ -50,7 +50,11 @@ class Workers:
     async def parse(self, reader: str, data: bytes, source: str) -> Document | Skipped:
         from loky import BrokenProcessPool, ProcessPoolExecutor
 
-        executor = self._idle.pop() if self._idle else ProcessPoolExecutor(1, initializer=_prepare_worker, initargs=[os.getpid()])
+        executor = (
+            self._idle.pop()
+            if self._idle
+            else ProcessPoolExecutor(1, initializer=_prepare_worker, initargs=[os.getpid()])
+        )
         future = asyncio.wrap_future(executor.submit(parse, reader, data, source))
         future.add_done_callback(lambda done: done.cancelled() or done.exception())
         try:

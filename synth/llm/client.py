@@ -76,7 +76,9 @@ class Model:
         except ReplyError as error:
             self._failures_in_a_row += 1
             if self._failures_in_a_row >= FAILURES_IN_A_ROW:
-                raise ProviderError(f"{self.label} gave no usable reply {FAILURES_IN_A_ROW} times in a row: {error}.") from error
+                raise ProviderError(
+                    f"{self.label} gave no usable reply {FAILURES_IN_A_ROW} times in a row: {error}."
+                ) from error
             raise
         self._failures_in_a_row = 0
         if self.cache:
@@ -126,7 +128,9 @@ class Model:
         if error.unreachable and not self._answered and tries >= UNREACHABLE_TRIES:
             raise ProviderError(f"{error}.") from error
         if tries >= TRANSIENT_TRIES:
-            raise ProviderError(f"{self.label} failed {tries} times in a row: {error}. Run this again to go on.") from error
+            raise ProviderError(
+                f"{self.label} failed {tries} times in a row: {error}. Run this again to go on."
+            ) from error
         if error.wait is None:
             return min(0.25 * 2.0**tries, 16) * random.uniform(0.5, 1)
         if error.wait > LONGEST_WAIT:

@@ -80,4 +80,6 @@ async def _request(model: Model, transport: "HttpTransport", batch: list[str]) -
 
 
 def _decoded(vector: Any) -> Vector:
-    return np.frombuffer(base64.b64decode(vector), np.float32) if isinstance(vector, str) else np.array(vector, np.float32)
+    return (
+        np.frombuffer(base64.b64decode(vector), np.float32) if isinstance(vector, str) else np.array(vector, np.float32)
+    )

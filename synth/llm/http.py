@@ -22,7 +22,10 @@ REASONING_ALLOWANCE = 4000
 _OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded")
 _THIS_PROMPT_ONLY = re.compile(r"content_filter|context_length|exceed_context_size|context (length|size|window)", re.I)
 _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
-_FAULTS = {"length": "the reply was cut off at the token limit", "content_filter": "a content filter withheld the reply"}
+_FAULTS = {
+    "length": "the reply was cut off at the token limit",
+    "content_filter": "a content filter withheld the reply",
+}
 
 
 class HttpTransport:
@@ -67,7 +70,10 @@ class HttpTransport:
             body |= {"logprobs": True, "top_logprobs": 20}
         elif "response_format" in self.refused:
             system, *rest = request.messages
-            body["messages"] = [{**system, "content": f"{system['content']}\n{schema_instruction(request.reply)}"}, *rest]
+            body["messages"] = [
+                {**system, "content": f"{system['content']}\n{schema_instruction(request.reply)}"},
+                *rest,
+            ]
         else:
             schema = {"name": "reply", "strict": True, "schema": strict_schema(request.reply)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}

@@ -64,7 +64,9 @@ async def _ask_group(model: Model, task: Task, items: Sequence[Item[Reply]]) -> 
         if examples:
             examples = [(_numbered([shown for shown, _ in examples]), _keyed([reply for _, reply in examples]))]
         text, shape = _numbered([item.text for item in items]), _batch_shape(*(item.reply for item in items))
-    messages = conversation(instructions, [(shown, json.dumps(reply, ensure_ascii=False)) for shown, reply in examples], text)
+    messages = conversation(
+        instructions, [(shown, json.dumps(reply, ensure_ascii=False)) for shown, reply in examples], text
+    )
     try:
         reply = await model.ask(
             messages, shape, max_tokens=task.max_tokens * len(items), seed=items[0].seed, temperature=task.temperature

@@ -9,10 +9,13 @@ from lxml.html import HtmlElement
 from synth.ingest.builder import Builder, one_line
 from synth.ingest.readers.text import decode
 
-_NEVER_SHOWN = frozenset("script style noscript template head title svg canvas iframe object select textarea del s rt rp".split())
+_NEVER_SHOWN = frozenset(
+    "script style noscript template head title svg canvas iframe object select textarea del s rt rp".split()
+)
 _BLOCKS = frozenset(
-    "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure footer "
-    "form h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section summary table tbody td tfoot th thead tr ul".split()
+    "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption "
+    "figure footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section summary "
+    "table tbody td tfoot th thead tr ul".split()
 )
 _FURNITURE_ROLES = ("navigation", "banner", "contentinfo", "complementary", "search", "dialog", "alertdialog", "menu")
 _FURNITURE_NAME = re.compile(

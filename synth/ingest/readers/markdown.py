@@ -8,13 +8,20 @@ from synth.ingest.builder import Builder
 from synth.ingest.readers.html import read_fragment
 from synth.ingest.readers.text import decode
 
-_FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n((?:(?:#.*)?\n)*[\w\"'-][\w \"'.-]*[:=](?s:.*?)\n)(?:\1|\.\.\.)[ \t]*$", re.M)
+_FRONT_MATTER = re.compile(
+    r"\A\s*(---|\+\+\+)[ \t]*\n((?:(?:#.*)?\n)*[\w\"'-][\w \"'.-]*[:=](?s:.*?)\n)(?:\1|\.\.\.)[ \t]*$", re.M
+)
 _TITLE = re.compile(r"^title\s*[:=]\s*[\"']?(.+?)[\"']?\s*$", re.M | re.I)
 _TEMPLATE_TAG = r"\{%[^{}]{0,500}%\}|\{\{[<%][^{}]{0,500}[>%]\}\}"
 _TEMPLATED_LINK = rf"(?<=\]\()\s*(?:{_TEMPLATE_TAG}|\{{\{{[^{{}}]{{0,200}}\}}\}})[^)\n]{{0,200}}(?=\))"
-_MDX = r"^(?:import\s.*\bfrom\s+[\"'].*|import\s+[\"'].*|export\s+(?:const|default|function)\b.*(?:\n.+)*)|\{/\*(?s:.{0,2000}?)\*/\}"
+_MDX = (
+    r"^(?:import\s.*\bfrom\s+[\"'].*|import\s+[\"'].*|export\s+(?:const|default|function)\b.*(?:\n.+)*)"
+    r"|\{/\*(?s:.{0,2000}?)\*/\}"
+)
 _CODE = r"^[ \t]*(?P<fence>`{3,}|~{3,})(?s:.*?)(?:^[ \t]*(?P=fence)|\Z)|`[^`\n]+`"
-_SITE_SYNTAX = re.compile(rf"(?P<code>{_CODE})|{_TEMPLATED_LINK}|(?P<tag>{_TEMPLATE_TAG})|{_MDX}|^:::.*| \{{#[\w-]+\}}$", re.M)
+_SITE_SYNTAX = re.compile(
+    rf"(?P<code>{_CODE})|{_TEMPLATED_LINK}|(?P<tag>{_TEMPLATE_TAG})|{_MDX}|^:::.*| \{{#[\w-]+\}}$", re.M
+)
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
@@ -31,6 +38,7 @@ def _what_readers_see(match: re.Match[str]) -> str:
     """Code stays. A site generator's syntax goes, except the name that a tag prints inside a sentence."""
     if match["code"]:
         return match["code"]
-    line_before = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
+    start = match.string.rfind("\n", 0, match.start()) + 1
+    stands_alone = match.string[start : match.end() + 80].partition("\n")[0].strip() == match[0]
     name = re.fullmatch(r"\{%\s*\w+\s+[\"']([^\"'/]+)[\"']\s*%\}", match["tag"] or "")
-    return name[1] if name and line_before.strip() else ""
+    return name[1] if name and not stands_alone else ""

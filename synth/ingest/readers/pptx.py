@@ -64,7 +64,9 @@ def _write_chart(chart: Any, out: Builder) -> None:
         out.paragraph(chart.chart_title.text_frame.text)
     try:
         for plot in chart.plots:
-            rows = [[one.name, *("" if value is None else f"{value:.15g}" for value in one.values)] for one in plot.series]
+            rows = [
+                [one.name, *("" if value is None else f"{value:.15g}" for value in one.values)] for one in plot.series
+            ]
             out.table([["", *map(str, plot.categories)], *rows])
     except (ValueError, NotImplementedError):
         out.notices.append("a chart of a kind that cannot be read is left out")

@@ -23,8 +23,14 @@ _SETTINGS = {
     "math_output": "LaTeX",
 }
 # docutils drops a directive that it does not know, with all the text under it; Sphinx adds many.
-_NO_PROSE = "toctree|index|image|include|literalinclude|raw|contents|meta|highlight|role|default-role|sectnum|currentmodule|auto\\w+"
-_UNDERSTOOD = f"{_NO_PROSE}|code|math|figure|table|list-table|csv-table|note|warning|tip|hint|important|caution|attention|admonition"
+_NO_PROSE = (
+    "toctree|index|image|include|literalinclude|raw|contents|meta|"
+    "highlight|role|default-role|sectnum|currentmodule|auto\\w+"
+)
+_UNDERSTOOD = (
+    f"{_NO_PROSE}|code|math|figure|table|list-table|csv-table|"
+    f"note|warning|tip|hint|important|caution|attention|admonition"
+)
 _CODE = re.compile(r"^( *)\.\. (?:code-block|sourcecode|code|doctest|testcode)::.*(?:\n +:[\w-]+:.*)*", re.M)
 _OTHER = re.compile(rf"^( *)\.\. (?!(?:{_UNDERSTOOD})::)([\w:-]+)::(.*)(?:\n +:[\w-]+:.*)*", re.M)
 _ROLE = re.compile(r"(?<!\w):(?!math:|su[bp]:)[\w:-]+:`[~!]?([^`<]+?)(?:\s*<[^`>]*>)?`")

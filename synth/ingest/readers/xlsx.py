@@ -22,7 +22,9 @@ def read(data: bytes, out: Builder) -> None:
             write_grid(grid, out)
     formulas = openpyxl.load_workbook(package, read_only=True, keep_links=False)
     if never_calculated := _count_never_calculated(values, formulas):
-        out.notices.append(f"formulas with no saved value read as empty ({never_calculated}); open it and save it again")
+        out.notices.append(
+            f"formulas with no saved value read as empty ({never_calculated}); open it and save it again"
+        )
 
 
 def _grid(sheet: Any) -> list[list[str]]:
@@ -32,7 +34,7 @@ def _grid(sheet: Any) -> list[list[str]]:
     for merged in sheet.merged_cells.ranges:
         text = shown.get((merged.min_row, merged.min_col), "")
         shown.update(dict.fromkeys(merged.cells, text))
-    grid = []
+    grid: list[list[str]] = []
     for previous, row in zip([0, *rows], rows, strict=False):
         grid += [[]] * (row > previous + 1) + [[shown.get((row, column), "") for column in columns]]
     return grid
@@ -66,7 +68,9 @@ def _number(value: float, pattern: str) -> str:
 
 def _count_never_calculated(values: Any, formulas: Any) -> int:
     return sum(
-        cell.data_type == "f" and (saved := values[sheet.title].cell(cell.row, cell.column)).value is None and saved.data_type == "n"
+        cell.data_type == "f"
+        and (saved := values[sheet.title].cell(cell.row, cell.column)).value is None
+        and saved.data_type == "n"
         for sheet in formulas.worksheets
         for row in sheet.iter_rows()
         for cell in row

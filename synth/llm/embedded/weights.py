@@ -93,7 +93,8 @@ def _announce(repo: str, total: int, scratch: Path, observer: Observer) -> None:
     needed = total * (1 + _CONVERTED_SHARE) - sum(file.stat().st_size for file in scratch.glob("*.safetensors"))
     if shutil.disk_usage(scratch).free < needed:
         raise ProviderError(
-            f"Setting up {repo} needs {_gigabytes(needed)} free in {scratch.parent}. Make room, or set SYNTH_MODELS_DIR."
+            f"Setting up {repo} needs {_gigabytes(needed)} free in {scratch.parent}. "
+            f"Make room, or set SYNTH_MODELS_DIR."
         )
     observer.notice(
         f"Downloading {repo} once: {_gigabytes(total)}, "

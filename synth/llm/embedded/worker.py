@@ -57,7 +57,9 @@ def serve(gguf: Path, key: str) -> Any:
     try:
         return xllamacpp.Server(params)
     except RuntimeError as error:
-        raise InputError(f"Cannot load the model {gguf}. If the file is damaged, delete it and run this again.") from error
+        raise InputError(
+            f"Cannot load the model {gguf}. If the file is damaged, delete it and run this again."
+        ) from error
 
 
 def exit_with_parent() -> None:

@@ -102,7 +102,9 @@ class _Reader:
             texts = [""] * min(int(value(row, "trPr/gridBefore") or 0), 63)
             for cell in _within(row, "tc"):
                 merge = cell.find(f"{W}tcPr/{W}vMerge")
-                continues = merge is not None and merge.get(W + "val") != "restart" and grid and len(grid[-1]) > len(texts)
+                continues = (
+                    merge is not None and merge.get(W + "val") != "restart" and grid and len(grid[-1]) > len(texts)
+                )
                 text = grid[-1][len(texts)] if continues else self._flat(cell, asides)
                 texts += [text] * min(int(value(cell, "tcPr/gridSpan") or 1), 63)
             grid.append(texts)

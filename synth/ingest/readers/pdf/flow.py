@@ -25,7 +25,9 @@ class _Paragraph:
 
 
 def write_pages(pages: list[list[Block]], bookmarks: Mapping[str, int], out: Builder) -> None:
-    writer = _Writer([line for page in pages for block in page if isinstance(block, Lines) for line in block.lines], bookmarks, out)
+    writer = _Writer(
+        [line for page in pages for block in page if isinstance(block, Lines) for line in block.lines], bookmarks, out
+    )
     for page in pages:
         out.new_page()
         for place, block in enumerate(page):
@@ -74,11 +76,13 @@ class _Writer:
         if max(line.size, below.size) > _HEADING_SIZE * min(line.size, below.size):
             return True
         room = line.left - column[0] if right_to_left([line]) else column[1] - line.right
-        next_word = below.width * (1 if _UNSPACED.match(below.text) else len(below.text.split(" ")[0])) / len(below.text)
+        next_word = (
+            below.width * (1 if _UNSPACED.match(below.text) else len(below.text.split(" ")[0])) / len(below.text)
+        )
         stops_short = room > next_word + 2 * line.size
         finished = bool(_FINISHED.search(line.text))
         if marker := _marker(below.text):
-            return finished or stops_short or not marker[-1] in ".)-–" or bool(_marker(line.text))
+            return finished or stops_short or marker[-1] not in ".)-–" or bool(_marker(line.text))
         if round(line.size) in self.heading_sizes:
             return False
         indented = below.left > line.left + 0.6 * line.size and not _marker(line.text)

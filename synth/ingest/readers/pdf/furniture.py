@@ -39,7 +39,7 @@ def _edges(number: int, page: Page) -> Iterator[list[Line]]:
     rows = rows_of(page.pieces)
     margin = (page.bottom - page.top) * _MARGIN
     for inwards, outer in ((rows, page.top), (rows[::-1], page.bottom)):
-        edge = []
+        edge: list[Line] = []
         for row, inner in zip(inwards[:_LINES_FROM_EDGE], [*inwards[1:], None], strict=False):
             set_apart = inner is None or abs(inner[0].middle - row[0].middle) > 1.8 * row[0].size
             in_margin = not page.top + margin < row[0].middle < page.bottom - margin
@@ -66,7 +66,9 @@ def _running(lines: list[Line], page_count: int) -> list[Line]:
     if len(running) < min(3, max(2, page_count / 2)):
         return []
     # A table's header is repeated too, and its first showing is content.
-    return running[1:] if len(running[0].pieces) > 1 and not running[0].set_apart and not running[0].numbers else running
+    return (
+        running[1:] if len(running[0].pieces) > 1 and not running[0].set_apart and not running[0].numbers else running
+    )
 
 
 def _same_but_for_page(line: Line, other: Line) -> bool:

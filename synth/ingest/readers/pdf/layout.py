@@ -77,7 +77,11 @@ def _are_columns(left: list[Piece], right: list[Piece]) -> bool:
     stored_apart = sum(one[1] != other[1] for one, other in pairwise(in_file_order)) <= max(2, len(in_file_order) / 15)
     shares = [sum(p.width for p in side if _is_prose(p)) / (sum(p.width for p in side) or 1) for side in (left, right)]
     if stored_apart:
-        return len(left + right) > 3 and max(map(_flows, (left, right))) and (min(shares) > 0.6 or min(map(_flows, (left, right))))
+        return (
+            len(left + right) > 3
+            and max(map(_flows, (left, right)))
+            and (min(shares) > 0.6 or min(map(_flows, (left, right))))
+        )
     return min(shares) > 0.8 and _flows(left) and _flows(right) and not _start_together(left, right)
 
 
@@ -85,7 +89,9 @@ def _flows(side: list[Piece]) -> bool:
     """Whether a good part of its lines run on into the next, as wrapped text does."""
     lines = sorted(filter(_is_prose, side), key=lambda piece: (round(piece.left / 60), piece.top))
     unfinished = sum(
-        0 < below.top - line.top < 2.2 * line.size and line.width > 0.75 * below.width and _runs_on(line.text, below.text)
+        0 < below.top - line.top < 2.2 * line.size
+        and line.width > 0.75 * below.width
+        and _runs_on(line.text, below.text)
         for line, below in pairwise(lines)
     )
     return unfinished >= max(2, len(lines) / 4)

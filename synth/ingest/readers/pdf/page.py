@@ -104,12 +104,19 @@ Box = tuple[float, float, float, float]
 def _words(handle: Any, count: int) -> Iterator[tuple[str, int, Box]]:
     """Each word, its rotation in quarter turns, and its box as the file has it: left, bottom, right, top."""
     letter = raw.FPDFText_GetUnicode
-    text = "".join([chr(min(letter(handle, index), 0x10FFFF)) for index in range(count)]).replace("\ufffe", LINE_END_HYPHEN)
+    text = "".join([chr(min(letter(handle, index), 0x10FFFF)) for index in range(count)]).replace(
+        "\ufffe", LINE_END_HYPHEN
+    )
     first, last = raw.FS_RECTF(), raw.FS_RECTF()
     for word in _WORD.finditer(text):
         raw.FPDFText_GetLooseCharBox(handle, word.start(), ctypes.byref(first))
         raw.FPDFText_GetLooseCharBox(handle, word.end() - 1, ctypes.byref(last))
-        box = (min(first.left, last.left), min(first.bottom, last.bottom), max(first.right, last.right), max(first.top, last.top))
+        box = (
+            min(first.left, last.left),
+            min(first.bottom, last.bottom),
+            max(first.right, last.right),
+            max(first.top, last.top),
+        )
         yield word[0], round(raw.FPDFText_GetCharAngle(handle, word.start()) / (math.pi / 2)) % 4, box
 
 
@@ -129,7 +136,9 @@ def _joined(words: Iterable[tuple[str, Box]]) -> list[Piece]:
         last = pieces[-1] if pieces else None
         if last and last.beside(word):
             gap = max(word.left - last.right, last.left - word.right)
-            if gap < max(last.size, word.size) * (3 if MARKER.fullmatch(last.text) and text[0].isalpha() else _WIDE_GAP):
+            if gap < max(last.size, word.size) * (
+                3 if MARKER.fullmatch(last.text) and text[0].isalpha() else _WIDE_GAP
+            ):
                 last.text += " " + text
                 last.left, last.right = min(last.left, left), max(last.right, right)
                 if len(text) > longest:  # a bullet or a raised digit must not set the line's height

@@ -38,10 +38,16 @@ def _line_up(row: Row, below: Row) -> bool:
 
     def marks(pieces: Row) -> list[tuple[int, float]]:
         lefts = [(0, piece.left) for piece in pieces[1:]]
-        rights = [(1, piece.right) for piece in pieces if piece is not pieces[-1] or not piece.text[-1].isalpha() and len(piece.text) < 15]
+        rights = [
+            (1, piece.right)
+            for piece in pieces
+            if piece is not pieces[-1] or (not piece.text[-1].isalpha() and len(piece.text) < 15)
+        ]
         return lefts + rights + [(2, (piece.left + piece.right) / 2) for piece in pieces[1:]]
 
-    return any(kind == other_kind and abs(x - other) < 1 for kind, x in marks(row) for other_kind, other in marks(below))
+    return any(
+        kind == other_kind and abs(x - other) < 1 for kind, x in marks(row) for other_kind, other in marks(below)
+    )
 
 
 def _with_headers_in_place(grid: list[list[str]]) -> list[list[str]]:
@@ -49,7 +55,11 @@ def _with_headers_in_place(grid: list[list[str]]) -> list[list[str]]:
     columns: list[tuple[str, ...]] = []
     for column in zip(*grid, strict=True):
         last = columns[-1] if columns else None
-        if last and not any(a and b for a, b in zip(last, column, strict=True)) and not (any(last[1:]) and any(column[1:])):
+        if (
+            last
+            and not any(a and b for a, b in zip(last, column, strict=True))
+            and not (any(last[1:]) and any(column[1:]))
+        ):
             columns[-1] = tuple(a or b for a, b in zip(last, column, strict=True))
         else:
             columns.append(column)
@@ -69,7 +79,10 @@ def _end(rows: list[Row], start: int) -> int:
         widest_step = max(widest_step, step)
         if len(rows[at]) > 1:
             last_spread, end = rows[at], at + 1
-        elif sum(_overlap(first, (piece.left, piece.right)) > 0 for piece in last_spread) > 1 or first.size > 1.15 * above.size:
+        elif (
+            sum(_overlap(first, (piece.left, piece.right)) > 0 for piece in last_spread) > 1
+            or first.size > 1.15 * above.size
+        ):
             break
         elif end == at and first.top - above.bottom < 0.5 * first.size and first.left > last_spread[0].right:
             end = at + 1  # the last row's cell wraps
@@ -105,7 +118,10 @@ def _cells(rows: list[Row], columns: list[Column]) -> list[list[str]]:
             at = next((at for at, width in enumerate(overlaps) if width > piece.size), overlaps.index(max(overlaps)))
             cells[at] = f"{cells[at]} {piece.text}".strip()
         if grid and _is_wrapped(cells, step, usual, row[0].size):
-            grid[-1] = [f"{above} {cell}".replace(LINE_END_HYPHEN + " ", "").strip() for above, cell in zip(grid[-1], cells, strict=True)]
+            grid[-1] = [
+                f"{above} {cell}".replace(LINE_END_HYPHEN + " ", "").strip()
+                for above, cell in zip(grid[-1], cells, strict=True)
+            ]
         else:
             grid.append(cells)
     return [[cell.replace(LINE_END_HYPHEN, "-") for cell in row] for row in grid]
@@ -116,4 +132,6 @@ def _is_wrapped(cells: list[str], step: float, usual: float, size: float) -> boo
     if step > 1.6 * size:
         return False
     filled = [cell for cell in cells if cell]
-    return step < 0.85 * usual or (len(filled) < len(cells) and (not cells[0] and len(filled) == 1 or filled[0][0].islower()))
+    return step < 0.85 * usual or (
+        len(filled) < len(cells) and ((not cells[0] and len(filled) == 1) or filled[0][0].islower())
+    )

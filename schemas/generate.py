@@ -1,0 +1,51 @@
+"""Write the JSON Schemas in this folder from the models. Run it with `make schemas`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from synth.cli.main import synth
+from synth.cli.settings import Setting
+from synth.model.document import GivenChunk
+from synth.model.golden import Golden
+from synth.model.journal import Entry
+from synth.model.run import Summary
+
+_TYPES = {"integer": "integer", "float": "number", "boolean": "boolean"}
+
+
+def _setting(option: Setting) -> dict[str, object]:
+    kind: object = _TYPES.get(option.type.name.split()[0], "string")
+    if option.multiple or option.key == "evolutions":
+        kind = ["string", "array"] if option.multiple else ["string", "array", "object"]
+    return {"type": kind, "description": option.help}
+
+
+def _settings() -> dict[str, object]:
+    context = click.Context(synth)
+    commands = filter(None, (synth.get_command(context, name) for name in synth.list_commands(context)))
+    options = [option for command in commands for option in command.params if isinstance(option, Setting)]
+    keys = {"type": "object", "additionalProperties": {"type": "string"}}
+    return {
+        "title": "synth.toml",
+        "type": "object",
+        "properties": {**{option.key: _setting(option) for option in options}, "keys": keys},
+    }
+
+
+def schemas() -> dict[str, str]:
+    found = {
+        "golden": Golden.model_json_schema(),
+        "chunk": GivenChunk.model_json_schema(),
+        "journal-entry": Entry.model_json_schema(),
+        "generate-summary": Summary.model_json_schema(),
+        "settings": _settings(),
+    }
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {f"{name}.schema.json": json.dumps(dialect | schema, indent=2) + "\n" for name, schema in found.items()}
+
+
+if __name__ == "__main__":
+    for file_name, text in schemas().items():
+        (Path(__file__).parent / file_name).write_bytes(text.encode())
