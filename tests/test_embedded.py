@@ -75,15 +75,18 @@ def test_the_converted_model_makes_sense_keeps_to_a_schema_and_is_behind_a_key()
                 conversation("Answer in JSON.", (), f"What is the capital of {land}?") for land in ("France", "Norway")
             ]
             cities = [(await model.ask(messages, Capital, max_tokens=40)).city for messages in asked]
-            margin = await model.margin(conversation("Answer yes or no.", (), "Is Paris the capital of France?"))
+            orders = [
+                conversation("Repeat the word.", [("Cat", "Cat"), ("Dog", "Dog")], word) for word in ("Yes", "No")
+            ]
+            margins = [await model.margin(messages) for messages in orders]
             address = model.transport.address
             with pytest.raises(urllib.error.HTTPError, match="401"):
                 await asyncio.to_thread(urllib.request.urlopen, f"{address}/chat/completions", b"{}")
-        return cities, margin, address, model.transport.process
+        return cities, margins, address, model.transport.process
 
-    cities, margin, address, process = asyncio.run(ask())
+    cities, margins, address, process = asyncio.run(ask())
     assert cities == ["Paris", "Oslo"]
-    assert margin > 0
+    assert margins[0] > 0 > margins[1]
     assert address.startswith("http://127.0.0.1:")
     assert process.poll() is not None
 

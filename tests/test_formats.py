@@ -211,3 +211,12 @@ def test_a_word_document_reads_as_word_draws_it():
         "3. Refill it",
     ]
     assert entry["chunks"][0]["heading"] == "Service"
+
+
+def test_a_header_of_two_rows_names_each_column_in_full():
+    page = "<table><tr><th rowspan=2>Quay<th colspan=2>Fee<tr><th>Day<th>Night<tr><td>East<td>4<td>6</table>"
+    assert text_of("a.html", page) == "| Quay | Fee: Day | Fee: Night |\n| East | 4 | 6 |"
+
+
+def test_pasted_spaces_do_not_undo_markdown():
+    assert text_of("a.md", "#\u00a0Fees\n\n*\u00a0A berth costs $4.") == "Fees\n\n- A berth costs $4."

@@ -47,7 +47,7 @@ def test_g1_the_count_is_exact_though_every_fourth_candidate_is_rejected(standin
     result = generate(standin, docs, count, "--evolutions", "reasoning=1,multi-context=1,constrained=1")
     kinds = Counter(kind for golden in saved() for kind in golden["evolutions"])
     assert (result.code, result.json["requested"], result.json["written"], kinds.total()) == (0, count, count, count)
-    assert sum(result.json["rejected"].values()) == (next(judged) - 1) // 4
+    assert result.json["rejected"].get("unsupported", 0) == (next(judged) - 1) // 4
     assert max(kinds.values()) - min(kinds.values()) <= 1
 
 

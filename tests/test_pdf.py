@@ -153,3 +153,18 @@ def test_too_many_pages_are_refused():
     writer.write("a.pdf")
     with open("a.pdf", "rb") as file:
         assert parse("pdf", file.read(), "a.pdf").skipped == "too-large"
+
+
+def test_lines_stretched_to_fill_a_column_are_not_a_table():
+    lines = [["oxygen", "cannot", "stay", "free"], ["without", "being", "made", "anew"], ["within", "green", "plants"]]
+
+    def page(canvas):
+        for number, line in enumerate(lines):
+            gap = (200 - sum(map(canvas.stringWidth, line))) / (len(line) - 1)
+            for place, word in enumerate(line):
+                canvas.drawString(
+                    50 + sum(map(canvas.stringWidth, line[:place])) + gap * place, 500 - 14 * number, word
+                )
+
+    write_pdf("a.pdf", [page])
+    assert text_of("a.pdf") == " ".join(word for line in lines for word in line)

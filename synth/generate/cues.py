@@ -21,6 +21,9 @@ _GRANTED = re.compile(
     r"\b(?:can|may|entitled|able to|allowed|allowance|budget|(?:each|per|a) (?:year|month|week))\b", re.I
 )
 _NOT_USED_UP = re.compile(r"\b(?:extend|carr[yi]|roll|accru|transfer|overdue)", re.I)
+_PAST = re.compile(r"\b(?:was|were|had|became|began|took|\w{3,}ed)\b")
+_PRESENT = re.compile(r"\b(?:is|are|must|will|can|may|should|has|have)\b")
+_ANAPHOR = re.compile(r"\b(?:it|its|they|their|he|his|she|her|this|these|such|the (?:former|latter))\b", re.I)
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor)\b|n['’]t\b", re.I)
 
 
@@ -41,10 +44,11 @@ def conditional(sentence: str) -> Conditional | None:
         parts = Conditional(opening[1], rest[0].upper() + rest[1:])
     elif closing := _CLOSING_CONDITION.search(sentence):
         parts = Conditional(closing[1], sentence[: closing.start()] + ".")
-    # "If applicable" narrows nothing.
-    return (
-        parts if parts and len(terms(parts.condition)) >= 3 and sentence.count("(") == parts.rest.count(")") else None
-    )
+    if not parts or sentence.count("(") != parts.rest.count(")") or _ANAPHOR.match(parts.rest):
+        return None
+    # "If applicable" narrows nothing, and "when" in a story gives a time, not a case.
+    is_story = "when" in parts.condition[:10].lower() and _PAST.search(sentence) and not _PRESENT.search(sentence)
+    return parts if len(terms(parts.condition)) >= 3 and not is_story else None
 
 
 def limit(sentence: str) -> Limit | None:
@@ -64,7 +68,7 @@ def event_year(sentence: str) -> int | None:
     """The year in which the sentence says that something happened."""
     text = re.sub(r"\([^)]*\)", "", sentence)
     found = years(text)
-    in_the_past = re.search(r"\b(?:was|were|became|began|took|\w{3,}ed)\b", text)
+    in_the_past = _PAST.search(text) and not _PRESENT.search(text)
     return (
         found[0] if len(found) == 1 and in_the_past and re.search(rf"\b[Ii]n (?:[A-Z]\w+ )?{found[0]}", text) else None
     )
@@ -72,3 +76,8 @@ def event_year(sentence: str) -> int | None:
 
 def is_negated(text: str) -> bool:
     return bool(_NEGATION.search(text))
+
+
+def leans_on_its_neighbours(sentence: str) -> bool:
+    """Whether its subject is likely to be named somewhere else."""
+    return bool(_ANAPHOR.search(" ".join(sentence.split()[:6])) or re.search(r"\bth(?:is|ese)\b", sentence))

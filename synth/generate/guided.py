@@ -42,10 +42,10 @@ def _what_is_left(candidate: Candidate) -> tuple[list[str], type[Rewritten]]:
     step = 10 ** max(0, len(str(int(whole.value))) - 2)
     parts = [part for part in range(step, int(whole.value), step) if 2 * part != whole.value]
     used = random.Random(candidate.seed).choice(
-        [part for part in parts if not {part, whole.value - part} & taken] or parts
+        [part for part in parts if not {part, whole.value - part} & taken and whole.value - part != 1] or parts
     )
     candidate.added = whole.written(used)
-    candidate.intended = [whole.written(whole.value), whole.written(whole.value - used)]
+    candidate.intended = [whole.written(whole.value - used)]
     if found.is_deadline:
         frame = f"It has been {candidate.added} since .... How many {whole.unit}s are left ...?"
     elif whole.currency or whole.unit in ("euro", "dollar"):
@@ -59,7 +59,7 @@ def _years_between(candidate: Candidate) -> tuple[list[str], type[Rewritten]]:
     year = event_year(candidate.fact)
     assert year
     earlier = (year - random.Random(candidate.seed).randint(3, 30)) // 10 * 10
-    candidate.added, candidate.intended = str(earlier), [str(year), str(year - earlier)]
+    candidate.added, candidate.intended = str(earlier), [str(year - earlier)]
     return [*_fact_without(candidate, year), f"Count from: {earlier}"], _in_frame(
         f"How many years after {earlier} ...?"
     )

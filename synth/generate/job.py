@@ -94,6 +94,8 @@ class Job:
         return self.goldens_per_context * sum(min(n, self.contexts.max_contexts_per_document) for n in chunks.values())
 
     def _announce(self, recipe: Recipe) -> None:
+        if recipe.critic.small and self.styling != StylingConfig():
+            self.observer.notice("The embedded critic checks facts, not style. To check style too, name a --critic.")
         if recipe.critic is recipe.writer:
             self.observer.notice(f"Writing and checking with {destination(recipe.writer)}.")
         else:

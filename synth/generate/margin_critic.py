@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from synth.errors import ReplyError
 from synth.generate.candidate import Candidate, Fault, Recipe
-from synth.generate.style import style_lines
 from synth.llm.endpoints import EMBEDDED_MODEL
 from synth.llm.tasks import conversation, line
 from synth.model.config import Evolution
@@ -23,8 +22,8 @@ class Probe(NamedTuple):
     fault: Fault
 
 
-def _probes(candidate: Candidate, recipe: Recipe) -> Iterator[Probe]:
-    """Each opens as the last did where it can, so that the evidence is read once."""
+def _probes(candidate: Candidate) -> Iterator[Probe]:
+    """Both open with the evidence, so it is read once. On style, clarity and kind its margins are noise."""
     question, answer = line("Question:", candidate.question), line("Answer:", candidate.answer)
     # The model doubts any answer that is not in the text word for word. Code has checked the sum.
     worked_out = candidate.kind is Evolution.REASONING
@@ -40,12 +39,6 @@ def _probes(candidate: Candidate, recipe: Recipe) -> Iterator[Probe]:
         -1.0 if worked_out else 1.0,
         Fault(Reason.UNSUPPORTED, "the evidence answers another question"),
     )
-    if style := style_lines(recipe.styling):
-        fault = Fault(Reason.OFF_STYLE, "the question is not in the style asked for")
-        yield Probe([*style, question], "Could this user have written this Question?", 0.0, fault)
-    if form := recipe.styling.expected_output_format:
-        fault = Fault(Reason.OFF_STYLE, "the answer is not in the format asked for")
-        yield Probe([line("Format:", form), answer], "Is the Answer written in this Format?", 0.0, fault)
 
 
 async def criticise_by_margin(candidates: Sequence[Candidate], recipe: Recipe) -> None:
@@ -53,7 +46,7 @@ async def criticise_by_margin(candidates: Sequence[Candidate], recipe: Recipe) -
     calibrated = critic.endpoint is not None and critic.endpoint.name == EMBEDDED_MODEL
     for candidate in (each for each in candidates if not each.fault):
         narrowest = math.inf
-        for probe in _probes(candidate, recipe):
+        for probe in _probes(candidate):
             try:
                 margin = await critic.margin(conversation(_ROLE, (), "\n".join([*probe.shown, "", probe.question])))
             except ReplyError as error:

@@ -2,7 +2,7 @@
 
 import re
 
-from synth.generate.cues import conditional, event_year, is_negated, limit
+from synth.generate.cues import conditional, event_year, is_negated, leans_on_its_neighbours, limit
 from synth.generate.passage import Passage
 from synth.ingest.terms import terms
 from synth.model.config import Evolution
@@ -31,7 +31,7 @@ def suitability(passage: Passage, index: int, kind: Evolution, *, guided: bool) 
     is_row = sentence.startswith("|")
     is_header = is_row and passage.lead_in(index) is None and not passage.chunk.table_header
     # Outside English no cue is found, which says nothing against the sentence.
-    if kind is Evolution.CONSTRAINED and guided and _ENGLISH.search(sentence) and not (is_row or conditional(sentence)):
+    if kind is Evolution.CONSTRAINED and guided and (is_row or _ENGLISH.search(sentence)) and not conditional(sentence):
         return None
     if sentence.endswith((":", "?", "：", "？")) or is_header or _POINTER.search(sentence):
         return -1.0
@@ -41,18 +41,30 @@ def suitability(passage: Passage, index: int, kind: Evolution, *, guided: bool) 
     if size < (3 if number else 5):
         return 0.0
     score = 1.4 + 0.4 * bool(_RULE.search(sentence)) + 0.3 * bool(_NAME.search(sentence)) - max(0, size - 16) * 0.06
-    score -= guided * 1.0 * bool(re.search(r"(?i)\b(?:this|these)\b", sentence))
-    score -= guided * 0.5 * (len(passage.amounts[index]) > 1) + guided * 1.5 * (
-        "example" in (passage.chunk.heading or "").lower()
-    )
-    parts = conditional(sentence)
-    # A small model drops a "not" as it turns a statement into a question.
-    score -= guided and is_negated(parts.rest if parts else sentence)
+    if guided:
+        score += _ease(passage, index)
     if kind is Evolution.REASONING:
         return score + 0.4 * number + 0.6 * amount + 1.2 * computable
     if kind is Evolution.CONSTRAINED:
-        return score + 1.3 * (is_row or bool(parts)) + 0.3 * number + 0.4 * amount
-    return score + 0.7 * number + 0.6 * amount + 0.3 * amount * guided
+        return score + 1.3 * (is_row or bool(conditional(sentence))) + 0.3 * number + 0.4 * amount
+    return score + 0.7 * number + 0.6 * amount
+
+
+def _ease(passage: Passage, index: int) -> float:
+    """A small model does best with a sentence that names its subject and states one plain amount."""
+    sentence = passage.sentences[index]
+    parts = conditional(sentence)
+    opens_paragraph = (
+        index == 0 or "\n" in passage.chunk.text[passage.spans[index - 1].end : passage.spans[index].start]
+    )
+    return (
+        0.3 * opens_paragraph
+        + {0: -0.2, 1: 0.1}.get(len(passage.amounts[index]), -0.4)
+        - leans_on_its_neighbours(sentence)
+        # It drops a "not" as it turns a statement into a question, and takes an example for a rule.
+        - is_negated(parts.rest if parts else sentence)
+        - 1.5 * ("example" in (passage.chunk.heading or "").lower())
+    )
 
 
 def kinship(passage: Passage, index: int, other: Passage, other_index: int) -> float | None:

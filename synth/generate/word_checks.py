@@ -3,7 +3,7 @@
 import re
 
 from synth.generate.candidate import Candidate, Fault, Recipe
-from synth.generate.cues import is_negated
+from synth.generate.cues import conditional, is_negated
 from synth.generate.numbers import amounts, numbers
 from synth.ingest.terms import stem, terms, words
 from synth.model.config import Evolution
@@ -21,7 +21,7 @@ _ASKING = terms(
 _OFTEN_MADE_UP = terms("harbour berth boat library quay lighthouse poster typically usually generally potential")
 _VAGUE = re.compile(
     r"\b(?:next step|according to the (?:rules?|policy|guidelines?|instructions?)[,?]|which section|"
-    r"an? (?:key \w+|feature|benefit|example|way)\b|characteristic|"
+    r"an? (?:key \w+|feature|benefit|example|way)\b|characteristic|a certain|"
     r"\b(?:this|these|those)\b(?! (?:\w+ )?(?:year|month|week))|(?:additional|other) information)",
     re.I,
 )
@@ -55,6 +55,8 @@ def draft_fault(candidate: Candidate, place: int, question: str) -> Fault | None
         return Fault(Reason.GIVES_ANSWER, "the answer adds next to nothing to the question")
     if _share(key_detail, passage.terms[index]) < 0.6:
         return Fault(Reason.UNSUPPORTED, "the draft's answer is not in its sentence")
+    if (parts := conditional(passage.sentences[index])) and _share(key_detail, terms(parts.rest)) < 0.5:
+        return Fault(Reason.UNSUPPORTED, "the draft takes the rule's condition for the rule")
     for other in (each for each in candidate.passages if each is not passage):
         asked = terms(question) - _ASKING - other.topic_terms
         if any(key_detail <= sentence and _share(asked, sentence) >= 0.3 for sentence in other.terms):
@@ -144,6 +146,8 @@ def answer_fault(candidate: Candidate) -> Fault | None:
             return Fault(Reason.DISAGREEMENT, "the answer comes from another sentence than the question")
         if len(set(cited) - set(passage.with_lead_ins([focus]))) > (candidate.kind is Evolution.REASONING):
             return Fault(Reason.DISAGREEMENT, "the answer strays beyond what was asked")
+    if len(candidate.passages) > 1 and re.search(r"\. (?:His|Her|Their|He|She)\b", candidate.answer):
+        return Fault(Reason.UNSUPPORTED, "the answer's second part points at the subject of its first")
     evidence = " ".join(candidate.quotes())
     if stray := numbers(candidate.answer, in_words=False) - numbers(
         " ".join([evidence, candidate.question, *candidate.intended])

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from synth.ingest import limits
 from synth.model.document import Document, Section, SkipReason, Table
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u00ad\u200b\ufeff\ud800-\udfff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u00ad\u200b\ufeff\ud800-\udfff]")
 
 
 class UnreadableError(Exception):
@@ -19,9 +20,20 @@ def one_line(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).split())
 
 
-def _lines(rows: Iterable[Sequence[str]]) -> list[str]:
-    cleaned = ([one_line(cell) for cell in row] for row in rows)
-    return [f"| {' | '.join(row)} |" for row in cleaned if any(row)]
+def _cleaned(rows: Iterable[Sequence[str]]) -> list[list[str]]:
+    return [cells for row in rows if any(cells := [one_line(cell) for cell in row])]
+
+
+def _line(row: Sequence[str]) -> str:
+    return f"| {' | '.join(row)} |"
+
+
+def _is_two_row_header(top: list[str], below: list[str]) -> bool:
+    """A label that spans columns, with their names under it."""
+    spans = any(label and label == following for label, following in pairwise(top))
+    return (
+        spans and len(top) == len(below) and all(re.search(r"[^\W\d]|^(?:19|20)\d\d$", name) for name in below if name)
+    )
 
 
 class Builder:
@@ -74,10 +86,15 @@ class Builder:
         self._links.append(self._last_written())
 
     def table(self, rows: Iterable[Sequence[str]]) -> None:
-        """The first row is the header. Empty rows are dropped."""
-        if lines := _lines(rows):
-            start = self._append("\n".join(lines))
-            self._tables.append(Table(start, self._length, lines[0]))
+        """The first row is the header, unless it is one cell across the table. Empty rows are dropped."""
+        grid = _cleaned(rows)
+        if len(grid) > 2 and len(grid[0]) > 1 and len(set(grid[0])) == 1:
+            self.paragraph(grid.pop(0)[0])
+        if len(grid) > 2 and _is_two_row_header(grid[0], grid[1]):
+            grid[:2] = [[": ".join(dict.fromkeys(filter(None, pair))) for pair in zip(*grid[:2], strict=True)]]
+        if grid:
+            start = self._append("\n".join(map(_line, grid)))
+            self._tables.append(Table(start, self._length, _line(grid[0])))
 
     def new_page(self) -> None:
         self._page_starts.append(self._length)
@@ -89,7 +106,7 @@ class Builder:
     def more_rows(self, rows: Iterable[Sequence[str]]) -> None:
         """More of the last table, as after a page break. A repeat of its header is dropped."""
         table = self._tables.pop()
-        self._append("\n".join(line for line in _lines(rows) if line != table.header), gap="\n")
+        self._append("\n".join(line for line in map(_line, _cleaned(rows)) if line != table.header), gap="\n")
         self._tables.append(Table(table.start, self._length, table.header))
 
     def document(self, source: str) -> Document:

@@ -40,7 +40,7 @@ async def read_files(entries: Sequence[File | Skipped], parsed: Cache | None) ->
                         started.pop(entry.source) if entry.source in started else _read(entry, parsed, None)
                     )
                 if isinstance(result, Document):
-                    words = hashlib.sha256(b"".join(f"{result.title}{result.text}".encode().split())).digest()
+                    words = hashlib.sha256(b"".join(result.text.encode().split())).digest()
                     if (first := first_with.setdefault(words, result.source)) != result.source:
                         result = Skipped(source=result.source, skipped="duplicate", message=f"it is a copy of {first}")
                 yield result

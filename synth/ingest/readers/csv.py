@@ -19,6 +19,7 @@ def read(data: bytes, out: Builder) -> None:
 
 
 def rows(text: str) -> list[list[str]]:
+    text = re.sub(r"\A\s*```\w*\n(.*)\n```\s*\Z", r"\1", text, flags=re.S)  # as copied from a chat
     if declared := re.match(r'"?sep=(.)"?\n', text, re.I):  # Excel's own first line
         text, separator = text[declared.end() :], declared[1]
     else:

@@ -121,7 +121,7 @@ class _Walker:
             return
         self._flush()
         if re.fullmatch(r"h[1-6]", str(tag)):
-            self.out.heading(_flat(element).rstrip("¶ "), int(str(tag)[1]))
+            self.out.heading(_heading_text(element), int(str(tag)[1]))
         elif tag == "pre":
             self.out.code("".join(_pieces(element, "")))
         elif tag == "table" and not _is_layout(element):
@@ -165,6 +165,13 @@ def _pieces(element: HtmlElement, between_blocks: str) -> Iterator[str]:
 
 def _flat(element: HtmlElement) -> str:
     return "".join(_pieces(element, " "))
+
+
+def _heading_text(heading: HtmlElement) -> str:
+    for link in heading.findall(".//a"):
+        if link.text_content().strip() in ("#", "¶", "§"):  # a link to the heading itself
+            link.drop_tree()
+    return _flat(heading)
 
 
 def _is_layout(table: HtmlElement) -> bool:

@@ -26,7 +26,8 @@ _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def read(data: bytes, out: Builder) -> None:
-    text = decode(data)
+    # A pasted no-break space would undo the markup around it.
+    text = decode(data).replace("\u00a0", " ").replace("\0", "")
     if front_matter := _FRONT_MATTER.match(text):
         title = _TITLE.search(front_matter[2])
         out.title = title[1] if title else None

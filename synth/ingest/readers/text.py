@@ -1,10 +1,13 @@
 """Plain text, kept as it is."""
 
 import io
+import re
 
 import chardet
 
 from synth.ingest.builder import Builder, UnreadableError
+
+_TITLE = re.compile(r"\s*([^\n]{1,80})(?<![.,:;!?。])\n(?:[=-]+\n)?[ \t]*\n")
 
 
 def decode(data: bytes) -> str:
@@ -15,4 +18,7 @@ def decode(data: bytes) -> str:
 
 
 def read(data: bytes, out: Builder) -> None:
-    out.verbatim(decode(data))
+    text = decode(data)
+    if title := _TITLE.match(text):
+        out.title = title[1]
+    out.verbatim(text)

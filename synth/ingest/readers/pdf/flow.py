@@ -44,6 +44,15 @@ class _Writer:
         self.out = out
         self.bookmarks = {_key(title): level for title, level in bookmarks.items() if _key(title)}
         self.vocabulary = set(_WORD.findall(" ".join(_whole_words(lines)).lower()))
+        halves = (
+            (_WORD.findall(line.text[:-1])[-1:], _WORD.findall(below.text)[:1])
+            for line, below in pairwise(lines)
+            if line.text.endswith(_HYPHENS)
+        )
+        self.splits_words = any(
+            head and tail and (head[0] + tail[0]).lower() in self.vocabulary for head, tail in halves
+        )
+        """Word processors mostly break a line only at a hyphen that was there already."""
         sizes: Counter[int] = Counter()
         for line in lines:
             sizes[round(line.size)] += len(line.text)
@@ -144,9 +153,10 @@ class _Writer:
         first, second = head[0].lower(), tail[0].lower()
         if first + second in self.vocabulary or before.endswith("\u00ad"):
             return ""
-        both_words = min(len(first), len(second)) > 2 and {first, second} <= self.vocabulary
+        known = [len(half) > 2 and half in self.vocabulary for half in (first, second)]
+        is_compound = all(known) if self.splits_words else known[0] or (known[1] and len(second) > 3)
         new_name = tail[0][0].isupper() and not head[0].isupper()
-        return "-" if f"{first}-{second}" in self.vocabulary or both_words or new_name else ""
+        return "-" if f"{first}-{second}" in self.vocabulary or is_compound or new_name else ""
 
 
 def _whole_words(lines: list[Piece]) -> Iterator[str]:

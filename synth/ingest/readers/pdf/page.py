@@ -6,7 +6,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 from typing import Any
 
 import pypdfium2
@@ -107,17 +108,35 @@ def _words(handle: Any, count: int) -> Iterator[tuple[str, int, Box]]:
     text = "".join([chr(min(letter(handle, index), 0x10FFFF)) for index in range(count)]).replace(
         "\ufffe", LINE_END_HYPHEN
     )
-    first, last = raw.FS_RECTF(), raw.FS_RECTF()
+    rectangle = raw.FS_RECTF()
+
+    def box(index: int) -> Box:
+        raw.FPDFText_GetLooseCharBox(handle, index, ctypes.byref(rectangle))
+        return rectangle.left, rectangle.bottom, rectangle.right, rectangle.top
+
     for word in _WORD.finditer(text):
-        raw.FPDFText_GetLooseCharBox(handle, word.start(), ctypes.byref(first))
-        raw.FPDFText_GetLooseCharBox(handle, word.end() - 1, ctypes.byref(last))
-        box = (
-            min(first.left, last.left),
-            min(first.bottom, last.bottom),
-            max(first.right, last.right),
-            max(first.top, last.top),
-        )
-        yield word[0], round(raw.FPDFText_GetCharAngle(handle, word.start()) / (math.pi / 2)) % 4, box
+        turns = round(raw.FPDFText_GetCharAngle(handle, word.start()) / (math.pi / 2)) % 4
+        first, last = box(word.start()), box(word.end() - 1)
+        low, high = (0, 2) if turns % 2 else (1, 3)
+        if min(first[high], last[high]) - max(first[low], last[low]) < 1 and word[0].isascii():
+            # PDFium takes single characters above one another, as in a column of digits, for a word.
+            yield from ((text[index], turns, box(index)) for index in range(*word.span()))
+        else:
+            letters = _with_ligatures_in_order(handle, word) if _RIGHT_TO_LEFT.search(word[0]) else word[0]
+            whole = (min(first[0], last[0]), min(first[1], last[1]), max(first[2], last[2]), max(first[3], last[3]))
+            yield letters, turns, whole
+
+
+def _with_ligatures_in_order(handle: Any, word: re.Match[str]) -> str:
+    """PDFium reverses right-to-left text letter by letter, and so also the two letters of the one glyph lam-alef."""
+
+    def origin(index: int) -> tuple[float, float]:
+        x, y = ctypes.c_double(), ctypes.c_double()
+        raw.FPDFText_GetCharOrigin(handle, index, x, y)
+        return x.value, y.value
+
+    glyphs = ("".join(word.string[index] for index in same) for _, same in groupby(range(*word.span()), origin))
+    return "".join(glyph[::-1] if glyph[0] in "اأإآ" and glyph[1:] == "ل" else glyph for glyph in glyphs)
 
 
 def _turned(box: Box, turns: int) -> Box:
@@ -149,4 +168,18 @@ def _joined(words: Iterable[tuple[str, Box]]) -> list[Piece]:
     for piece in pieces:
         whole = piece.text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         piece.text = _LIGATURES_AND_SHAPES.sub(lambda run: unicodedata.normalize("NFKC", run[0]), whole)
-    return [piece for piece in pieces if piece.text]
+    return list(_with_justified_lines_whole([piece for piece in pieces if piece.text]))
+
+
+def _with_justified_lines_whole(pieces: list[Piece]) -> Iterator[Piece]:
+    """A line stretched to fill its column has wide gaps like a table's row, but all equal, and between plain words."""
+    start = 0
+    for end in range(1, len(pieces) + 1):
+        if end < len(pieces) and pieces[end].beside(pieces[start]) and " " not in pieces[end].text + pieces[start].text:
+            continue
+        line, start = pieces[start:end], end
+        gaps = [following.left - piece.right for piece, following in pairwise(line)]
+        is_even = len(gaps) > 1 and max(gaps) - min(gaps) < 0.15 * line[0].size and 0 < max(gaps) < 5 * line[0].size
+        if is_even and sum(piece.text[0].islower() for piece in line) >= len(line) / 2:
+            line = [replace(line[0], text=" ".join(piece.text for piece in line), right=line[-1].right)]
+        yield from line

@@ -52,13 +52,14 @@ def _line_up(row: Row, below: Row) -> bool:
 
 def _with_headers_in_place(grid: list[list[str]]) -> list[list[str]]:
     """A header set left above numbers set right looks like a column of its own."""
+    body = 2 if len(grid) > 3 else 1  # a header may take two lines
     columns: list[tuple[str, ...]] = []
     for column in zip(*grid, strict=True):
         last = columns[-1] if columns else None
         if (
             last
             and not any(a and b for a, b in zip(last, column, strict=True))
-            and not (any(last[1:]) and any(column[1:]))
+            and not (any(last[body:]) and any(column[body:]))
         ):
             columns[-1] = tuple(a or b for a, b in zip(last, column, strict=True))
         else:
