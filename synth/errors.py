@@ -19,3 +19,7 @@ class ReplyError(SynthError):
     """One call gave no usable reply. The rest of the run goes on."""
 
     exit_code = 3
+
+
+class RefusedError(ReplyError):
+    """The provider will not take this prompt, so sending it again is no use."""

@@ -130,3 +130,11 @@ def test_true_partners_are_among_the_top_three_links_more_often_than_by_plain_tf
         for key, entry in ingest("--chunks", "pool.json").items()
     }
     assert sum(f"{key[:-1]}{1 - int(key[-1])}" in found for key, found in links.items()) > 0.62 * len(passages)
+
+
+def test_what_versions_of_a_document_share_is_used_once():
+    for version in "123":
+        parts = (f"# {name}\n\nThe {name} pump is tested every week." for name in ("north", "south", f"new {version}"))
+        write(f"docs/v{version}.md", "\n\n".join(parts))
+    screened = [[chunk["screened"] for chunk in entry["chunks"]] for entry in ingest("docs").values()]
+    assert screened == [[None, None, None], ["repeat", "repeat", None], ["repeat", "repeat", None]]

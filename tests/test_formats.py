@@ -220,3 +220,23 @@ def test_a_header_of_two_rows_names_each_column_in_full():
 
 def test_pasted_spaces_do_not_undo_markdown():
     assert text_of("a.md", "#\u00a0Fees\n\n*\u00a0A berth costs $4.") == "Fees\n\n- A berth costs $4."
+
+
+def test_a_word_in_angle_brackets_does_not_swallow_the_page():
+    assert text_of("a.md", "Name it <title>.md first.\n\nThen save it.") == "Name it <title>.md first.\n\nThen save it."
+
+
+def test_a_folded_answer_is_kept():
+    page = '<button aria-expanded="false" aria-controls="a">Is it free?</button><div id="a" hidden>It costs $4.</div>'
+    assert text_of("a.html", page) == "Is it free?\n\nIt costs $4."
+
+
+def test_a_sheet_with_hidden_cells_halves_and_a_stray_corner():
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for row in [["Quay", "Salary", "Rise"], ["East", "SECRET", 0.125], ["SECRET", 1, 2]]:
+        sheet.append(row)
+    sheet["C2"].number_format = sheet["XFD1048576"].number_format = "0%"
+    sheet.column_dimensions["B"].hidden = sheet.row_dimensions[3].hidden = True
+    book.save("a.xlsx")
+    assert text_of("a.xlsx") == "Sheet\n\n| Quay | Rise |\n| East | 13% |"

@@ -180,3 +180,15 @@ def test_96_goldens_cost_a_third_of_the_better_peer(meter):
     assert (result.code, len(saved()), result.json["usage"]["calls"]) == (0, 96, stats["chat_calls"])
     assert stats["chat_calls"] <= 1.23 * 96
     assert stats["prompt_tokens"] + stats["completion_tokens"] <= 1900 * 96
+
+
+def test_a_run_of_refused_prompts_does_not_block_the_dataset(standin, docs):
+    standin.intercept = lambda call: 3 < len(standin.calls) < 34 and failure(400, "not this one")
+    result = generate(standin, docs, 30, *DIRECT, "--concurrency", 1)
+    assert (result.code, result.json["rejected"]["no-reply"]) == (0, 16)
+
+
+def test_a_small_context_window_gets_a_smaller_cap_and_smaller_batches(standin, docs):
+    too_long = failure(400, "This model's maximum context length is 2048 tokens")
+    standin.intercept = lambda call: call.body["max_tokens"] > 1500 and too_long
+    assert generate(standin, docs, 90, *DIRECT).json["written"] == 90

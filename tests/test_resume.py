@@ -130,3 +130,13 @@ def test_a_second_command_on_one_dataset_is_refused_and_an_edit_during_a_run_sur
     process.communicate()
     assert [golden["input"] for golden in saved()][:1] == ["Added meanwhile?"]
     assert len(saved()) == 4
+
+
+def test_a_stale_goldens_question_can_return_under_an_id_of_its_own(standin):
+    write("a.txt", "The island ferry leaves the north pier at 9 am.")
+    generate(standin, "a.txt", 1, "--evolutions", "direct")
+    (stale,) = saved()
+    write("goldens.jsonl", json.dumps(stale | {"review": {"status": "stale"}}))
+    assert generate(standin, "a.txt", 1, "--evolutions", "direct", "--seed", 1).code == 0
+    assert [golden["input"] for golden in saved()] == [stale["input"]] * 2
+    assert len({golden["id"] for golden in saved()}) == 2

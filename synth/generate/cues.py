@@ -13,14 +13,15 @@ _CEILING = re.compile(
 )
 _OPENING_CONDITION = re.compile(r"(?:\d+[.)])?\W*((?:if|when|for|unless) [^,]{6,110}), (?!and |or )(?=[^,]{25})", re.I)
 _CLOSING_CONDITION = re.compile(
-    r"(?<=.{25}),? (?<!even )(?<!as )(?<!determine )(?<!know )(?<!ask )(?<!see )(?<!check )(?<!decide )"
-    r"((?:only )?(?:if|when|as long as) [^,;():]{10,100})\.$",
+    r"(?<=.{25}),? (?<!even )(?<!only )(?<!as )(?<!determine )(?<!know )(?<!ask )(?<!see )(?<!check )(?<!decide )"
+    r"((?:if|when|as long as) [^,;():]{10,100})\.$",
     re.I,
 )
 _GRANTED = re.compile(
     r"\b(?:can|may|entitled|able to|allowed|allowance|budget|(?:each|per|a) (?:year|month|week))\b", re.I
 )
 _NOT_USED_UP = re.compile(r"\b(?:extend|carr[yi]|roll|accru|transfer|overdue)", re.I)
+_EMPTY_CONDITION = re.compile(r"\b(?:some|certain|questions?|more|further|example|instance)\b(?! than)", re.I)
 _PAST = re.compile(r"\b(?:was|were|had|became|began|took|\w{3,}ed)\b")
 _PRESENT = re.compile(r"\b(?:is|are|must|will|can|may|should|has|have)\b")
 _ANAPHOR = re.compile(r"\b(?:it|its|they|their|he|his|she|her|this|these|such|the (?:former|latter))\b", re.I)
@@ -48,7 +49,8 @@ def conditional(sentence: str) -> Conditional | None:
         return None
     # "If applicable" narrows nothing, and "when" in a story gives a time, not a case.
     is_story = "when" in parts.condition[:10].lower() and _PAST.search(sentence) and not _PRESENT.search(sentence)
-    return parts if len(terms(parts.condition)) >= 3 and not is_story else None
+    is_empty = len(terms(parts.condition)) < 3 or _EMPTY_CONDITION.search(parts.condition)
+    return None if is_empty or is_story else parts
 
 
 def limit(sentence: str) -> Limit | None:

@@ -42,8 +42,12 @@ class FileStore(Store):
             raise InputError(
                 f"Another command is writing to {self.path}. Wait for it, or name another file."
             ) from error
-        self._recover()
-        self.goldens = load_goldens(self.path)
+        try:
+            self._recover()
+            self.goldens = load_goldens(self.path)
+        except BaseException:
+            self._lock.release()
+            raise
         return self
 
     def __exit__(self, *_: object) -> None:

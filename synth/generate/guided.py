@@ -23,7 +23,7 @@ class Worded(Rewritten):
 def _in_frame(frame: str) -> type[Rewritten]:
     """A question that fits the frame, where ... is a phrase and _ a word. From a mere example, the model strays."""
     literal = re.sub(r"[.$?]", r"[\g<0>]", frame.replace("...", "\0"))
-    pattern = literal.replace("\0", r'[^"\\?.\n]{4,120}').replace("_", "[a-z]{2,12}")
+    pattern = literal.replace("\0", r'[^"\\?.\n]{4,120}').replace("_", "(still )?[a-z]{2,9}")
     return create_model("Framed", __base__=Worded, question=(str, Field(pattern=f"^{pattern}$")))
 
 

@@ -13,6 +13,10 @@ from synth.model.run import Reason
 
 _ROLE = "You are a strict examiner. Reply with one word: yes or no."
 
+_LOOK_UP_THRESHOLDS = (5.3, 2.5)
+# The model is less sure of any answer that is not in one sentence word for word. Code has checked each sum and part.
+_THRESHOLDS = {Evolution.REASONING: (2.0, -1.0), Evolution.MULTICONTEXT: (4.3, 0.8)}
+
 
 class Probe(NamedTuple):
     shown: list[str]
@@ -25,18 +29,17 @@ class Probe(NamedTuple):
 def _probes(candidate: Candidate) -> Iterator[Probe]:
     """Both open with the evidence, so it is read once. On style, clarity and kind its margins are noise."""
     question, answer = line("Question:", candidate.question), line("Answer:", candidate.answer)
-    # The model doubts any answer that is not in the text word for word. Code has checked the sum.
-    worked_out = candidate.kind is Evolution.REASONING
+    correct, answered = _THRESHOLDS.get(candidate.kind, _LOOK_UP_THRESHOLDS)
     yield Probe(
         [*candidate.quotes(), question, answer],
         "Is the Answer correct and fully supported by the Text?",
-        2.0 if worked_out else 4.5,
+        correct,
         Fault(Reason.UNSUPPORTED, "the evidence does not give this answer"),
     )
     yield Probe(
         [*candidate.quotes(), question],
         "Does the Text give the answer to exactly this Question?",
-        -1.0 if worked_out else 1.0,
+        answered,
         Fault(Reason.UNSUPPORTED, "the evidence answers another question"),
     )
 
@@ -50,6 +53,7 @@ async def criticise_by_margin(candidates: Sequence[Candidate], recipe: Recipe) -
             try:
                 margin = await critic.margin(conversation(_ROLE, (), "\n".join([*probe.shown, "", probe.question])))
             except ReplyError as error:
+                critic.give_up_on(error)
                 candidate.fault = Fault(Reason.NO_REPLY, str(error))
                 break
             threshold = probe.threshold if calibrated else 0.0

@@ -70,6 +70,7 @@ class Generation:
         self.observer = observer
         self.planner = Planner(corpus, weights, recipe.seed, guided=recipe.writer.small)
         self.duplicates = Duplicates()
+        self.ids: set[str | None] = set()
         self.added: list[Golden] = []
         self.rejections: list[Rejection] = []
         for golden in store.goldens:
@@ -184,6 +185,8 @@ class Generation:
                 outcome.rejection = _as_duplicate(outcome.golden, outcome.slot.kind, twin)
                 outcome.golden = None
             if outcome.golden:
+                while outcome.golden.id in self.ids:  # as when a stale golden's question is asked again
+                    outcome.golden.id = f"g_{cache_key(outcome.golden.id)[:10]}"
                 self._count(outcome.golden)
                 self.added.append(outcome.golden)
             if outcome.rejection:
@@ -193,6 +196,7 @@ class Generation:
         self._show_progress()
 
     def _count(self, golden: Golden) -> None:
+        self.ids.add(golden.id)
         self.planner.count_golden(golden)
         if golden.review.status != "stale":  # a stale golden's question may be asked again, of the new text
             self.duplicates.add(golden)

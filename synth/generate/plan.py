@@ -44,6 +44,7 @@ class Planner:
         self._chunk_uses: Counter[Sentence] = Counter()
         self._document_uses: defaultdict[str, float] = defaultdict(float)
         self._this_round: set[Sentence] = set()
+        self._barren: set[tuple[Evolution, int]] = set()
         self._documents: defaultdict[str, list[int]] = defaultdict(list)
         for index, chunk in enumerate(corpus.usable):
             self._documents[chunk.source].append(index)
@@ -151,12 +152,21 @@ class Planner:
         while queue and len(offers) < CHUNKS_TO_COMPARE:
             seen.append(heapq.heappop(queue))
             uses, _, index = seen[-1]
-            if pick := max(self._picks(kind, index), key=lambda pick: pick.score, default=None):
+            if pick := self._best_in_chunk(kind, index):
                 offers.append((Pick(pick.score - uses * 0.7 + rng.random() * 0.5, pick.anchors), index))
         best, chosen = max(offers, key=lambda offer: offer[0].score, default=(None, None))
         for uses, _, index in seen:
             heapq.heappush(queue, (uses + (index == chosen), rng.random(), index))
         return best
+
+    def _best_in_chunk(self, kind: Evolution, index: int) -> Pick | None:
+        if (kind, index) in self._barren:
+            return None
+        picks = list(self._picks(kind, index))
+        if not picks:
+            self._barren.add((kind, index))
+        free = (pick for pick in picks if self._this_round.isdisjoint((at.source, at.start) for at in pick.anchors))
+        return max(free, key=lambda pick: pick.score, default=None)
 
     def _picks(self, kind: Evolution, index: int) -> Iterator[Pick]:
         own = list(self._open_sentences(kind, index))
@@ -181,7 +191,7 @@ class Planner:
             failures = self._failures[sentence]
             # Asked about the same sentence again, a small model asks the same again.
             used_up = failures >= TRIES_FOR_A_SENTENCE or (self.guided and self._asked.get(sentence))
-            if sentence in self._this_round or used_up:
+            if used_up:
                 continue
             if (score := suitability(passage, at, kind, guided=self.guided)) is not None:
                 yield score - 1.5 * (failures + len(self._asked.get(sentence, ()))), at

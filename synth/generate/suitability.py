@@ -3,6 +3,7 @@
 import re
 
 from synth.generate.cues import conditional, event_year, is_negated, leans_on_its_neighbours, limit
+from synth.generate.numbers import years
 from synth.generate.passage import Passage
 from synth.ingest.terms import terms
 from synth.model.config import Evolution
@@ -19,6 +20,7 @@ _POINTER = re.compile(
 _MEASURES = terms("one two three minute hour day week month year business calendar within up each per not need request")
 _ENGLISH = re.compile(r"\b(?:the|and|of|to|is|are|you)\b", re.I)
 _LIST_NUMBER = re.compile(r"^\d+[.)]\s")
+_FIGURE = re.compile(r"(?<![A-Za-z\d#-])\d")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 
 
@@ -33,10 +35,12 @@ def suitability(passage: Passage, index: int, kind: Evolution, *, guided: bool) 
     # Outside English no cue is found, which says nothing against the sentence.
     if kind is Evolution.CONSTRAINED and guided and (is_row or _ENGLISH.search(sentence)) and not conditional(sentence):
         return None
+    if kind is Evolution.MULTICONTEXT and guided and not _is_plain_figure(passage, index):
+        return None
     if sentence.endswith((":", "?", "：", "？")) or is_header or _POINTER.search(sentence):
         return -1.0
     amount = bool(passage.amounts[index])
-    number = amount or bool(re.search(r"(?<![A-Za-z\d#-])\d", sentence))
+    number = amount or bool(_FIGURE.search(sentence))
     size = len(passage.terms[index])
     if size < (3 if number else 5):
         return 0.0
@@ -48,6 +52,16 @@ def suitability(passage: Passage, index: int, kind: Evolution, *, guided: bool) 
     if kind is Evolution.CONSTRAINED:
         return score + 1.3 * (is_row or bool(conditional(sentence))) + 0.3 * number + 0.4 * amount
     return score + 0.7 * number + 0.6 * amount
+
+
+def _is_plain_figure(passage: Passage, index: int) -> bool:
+    """Two questions in one double a small model's chances to slip, so each must be of the easiest sort."""
+    sentence = _LIST_NUMBER.sub("", passage.sentences[index])
+    has_figure = passage.amounts[index] or years(sentence) or (_FIGURE.search(sentence) and sentence[0] == "|")
+    is_hedged = re.search(r"(?i)\b(?:if|when|unless)\b", sentence) or is_negated(sentence)
+    return (
+        bool(has_figure) and len(passage.terms[index]) <= 20 and not is_hedged and not leans_on_its_neighbours(sentence)
+    )
 
 
 def _ease(passage: Passage, index: int) -> float:
@@ -75,4 +89,4 @@ def kinship(passage: Passage, index: int, other: Passage, other_index: int) -> f
     subject = len({term for term in (own & others) - _MEASURES if not term.isdigit()})
     same_topic = bool(passage.topic_terms & other.topic_terms - _MEASURES)
     both_say_it = passage.amounts[index] & other.all_amounts or other.amounts[other_index] & passage.all_amounts
-    return 0.4 * min(subject, 2) + 0.5 * same_topic - 1.1 - 2 * bool(both_say_it)
+    return 0.4 * min(subject, 2) + 0.5 * same_topic - 1.1 - 1.5 * (not subject) - 2 * bool(both_say_it)

@@ -17,8 +17,10 @@ _ASKING = terms(
     "time limit deadline action step process available get use take year name person responsible more left "
     "already since passed remain remaining used regarding according before after during spent"
 )
-# The subjects of the prompts' examples, and hedges that turn a rule into a habit.
-_OFTEN_MADE_UP = terms("harbour berth boat library quay lighthouse poster typically usually generally potential")
+# The subjects of the prompts' examples, hedges that turn a rule into a habit, and openers of a premise.
+_OFTEN_MADE_UP = terms(
+    "harbour berth boat library quay lighthouse poster typically usually generally potential while because without"
+)
 _VAGUE = re.compile(
     r"\b(?:next step|according to the (?:rules?|policy|guidelines?|instructions?)[,?]|which section|"
     r"an? (?:key \w+|feature|benefit|example|way)\b|characteristic|a certain|"

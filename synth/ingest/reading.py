@@ -6,6 +6,8 @@ from collections.abc import AsyncGenerator, Sequence
 from functools import cache
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from synth.ingest import limits
 from synth.ingest.folders import File
 from synth.ingest.readers import BINARY_READERS, READERS, parse
@@ -15,6 +17,8 @@ from synth.model.document import Document, Skipped
 
 # Below this, text is parsed faster than it could be handed to another process.
 LIGHT_BYTES = 200_000
+
+_RESULT: TypeAdapter[Document | Skipped] = TypeAdapter(Document | Skipped)
 
 
 async def read_files(entries: Sequence[File | Skipped], parsed: Cache | None) -> AsyncGenerator[Document | Skipped]:
@@ -71,9 +75,10 @@ async def _read(file: File, parsed: Cache | None, workers: Workers | None) -> Do
     # Plain text is read faster than it could be looked up.
     key = cache_key(_reader_version(), reader, hashlib.sha256(data).hexdigest()) if parsed and reader != "text" else ""
     if parsed and key and (known := parsed.get(key)):
-        return Document.model_validate_json(known).model_copy(update={"source": file.source})
+        return _RESULT.validate_json(known).model_copy(update={"source": file.source})
     result = await workers.parse(reader, data, file.source) if workers else parse(reader, data, file.source)
-    if parsed and key and isinstance(result, Document):
+    # A crash or a timeout may be the machine's fault, so those files get another chance.
+    if parsed and key and (isinstance(result, Document) or result.skipped in ("no-text", "encrypted")):
         parsed.put(key, result.model_dump_json())
     return result
 

@@ -22,10 +22,16 @@ def screen(chunks: Sequence[Chunk]) -> list[str | None]:
     """For each chunk, why no question should be asked about it, or None if it is fit."""
     bodies = [hash(" ".join(chunk.body.split())) for chunk in chunks]
     sources = Counter(body for body, _ in {(body, chunk.source) for body, chunk in zip(bodies, chunks, strict=True)})
+    sizes = Counter(chunk.source for chunk in chunks)
+    shared = Counter(
+        chunk.source for body, chunk in zip(bodies, chunks, strict=True) if sources[body] >= BOILERPLATE_SOURCES
+    )
     seen: set[int] = set()
     verdicts = []
     for chunk, body in zip(chunks, bodies, strict=True):
-        repeated = "boilerplate" if sources[body] >= BOILERPLATE_SOURCES else "repeat" if body in seen else None
+        # What most of a document shares with others is not boilerplate: they are versions of it.
+        is_boilerplate = sources[body] >= BOILERPLATE_SOURCES and shared[chunk.source] <= sizes[chunk.source] / 2
+        repeated = "boilerplate" if is_boilerplate else "repeat" if body in seen else None
         verdicts.append(_fault(chunk) or repeated)
         seen.add(body)
     return verdicts

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from synth.errors import InputError
@@ -15,7 +17,8 @@ def cache_key(*parts: object) -> str:
 class Cache:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.database = sqlite3.connect(path, isolation_level=None, timeout=30)
+        with self._explained():
+            self.database = sqlite3.connect(path, isolation_level=None, timeout=30)
         self._run("PRAGMA journal_mode=WAL")
         self._run("PRAGMA synchronous=NORMAL")
         self._run("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value TEXT NOT NULL)")
@@ -31,8 +34,13 @@ class Cache:
         self.database.close()
 
     def _run(self, statement: str, *values: str) -> tuple[str, ...] | None:
-        try:
+        with self._explained():
             row: tuple[str, ...] | None = self.database.execute(statement, values).fetchone()
+        return row
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except sqlite3.DatabaseError as error:
             raise InputError(f"Cannot use the cache {self.path} ({error}). Delete it, or pass --no-cache.") from error
-        return row

@@ -5,6 +5,8 @@ from typing import Protocol
 
 from pydantic import BaseModel
 
+from synth.errors import ReplyError
+
 Message = dict[str, str]
 
 
@@ -31,7 +33,7 @@ class Tokens:
 class Completion:
     text: str
     tokens: Tokens
-    fault: str | None = None
+    fault: ReplyError | None = None
     """Why the text cannot be used, though it was paid for."""
     first_token: dict[str, float] = field(default_factory=dict)
 

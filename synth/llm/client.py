@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from synth.errors import ProviderError, ReplyError
+from synth.errors import ProviderError, RefusedError, ReplyError
 from synth.llm.cache import Cache, cache_key
 from synth.llm.call import Completion, Message, Request, Tokens, TransientError, Transport
 from synth.llm.endpoints import Endpoint
@@ -17,7 +17,8 @@ from synth.llm.replies import Reply, parse_reply, strict_schema
 
 Result = TypeVar("Result")
 
-TRANSIENT_TRIES = 7
+# Enough to outlast a rate limit that is counted by the minute.
+TRANSIENT_TRIES = 10
 UNREACHABLE_TRIES = 3
 BAD_REPLY_TRIES = 3
 LONGEST_WAIT = 120.0
@@ -55,7 +56,7 @@ class Model:
     ) -> Reply:
         def read(completion: Completion) -> str:
             if completion.fault:
-                raise ReplyError(completion.fault)
+                raise completion.fault
             return parse_reply(completion.text, reply).model_dump_json()
 
         request = Request(messages, reply, max_tokens, seed, temperature)
@@ -65,21 +66,19 @@ class Model:
         """The log-probability of yes minus that of no, as the first word of the reply."""
         return float(await self._recall_or_call(Request(messages, None, 1), _read_margin))
 
+    def give_up_on(self, error: ReplyError) -> None:
+        """Note that one item got no reply. Many in a row mean that the model cannot do the job."""
+        self._failures_in_a_row += not isinstance(error, RefusedError)
+        if self._failures_in_a_row >= FAILURES_IN_A_ROW:
+            raise ProviderError(f"{self.label} gave no usable reply {FAILURES_IN_A_ROW} times in a row: {error}.")
+
     async def _recall_or_call(self, request: Request, read: Callable[[Completion], str]) -> str:
         schema = request.reply and strict_schema(request.reply)
         key = cache_key(self.identity, request.messages, schema, request.seed, request.temperature)
         if self.cache and (known := self.cache.get(key)) is not None:
             self.ledger.usage.cached_calls += 1
             return known
-        try:
-            value = await self._until_usable(request, read)
-        except ReplyError as error:
-            self._failures_in_a_row += 1
-            if self._failures_in_a_row >= FAILURES_IN_A_ROW:
-                raise ProviderError(
-                    f"{self.label} gave no usable reply {FAILURES_IN_A_ROW} times in a row: {error}."
-                ) from error
-            raise
+        value = await self._until_usable(request, read)
         self._failures_in_a_row = 0
         if self.cache:
             self.cache.put(key, value)
@@ -91,9 +90,9 @@ class Model:
             completion = await self._send(request)
             try:
                 return read(completion)
-            except ReplyError:
+            except ReplyError as error:
                 tries += 1
-                if tries == BAD_REPLY_TRIES:
+                if tries == BAD_REPLY_TRIES or isinstance(error, RefusedError):
                     raise
                 # At temperature 0 the same request would only fail the same way.
                 request = replace(request, seed=request.seed + 1, temperature=max(request.temperature, 0.5))
@@ -131,11 +130,10 @@ class Model:
             raise ProviderError(
                 f"{self.label} failed {tries} times in a row: {error}. Run this again to go on."
             ) from error
-        if error.wait is None:
-            return min(0.25 * 2.0**tries, 16) * random.uniform(0.5, 1)
-        if error.wait > LONGEST_WAIT:
+        if error.wait is not None and error.wait > LONGEST_WAIT:
             raise ProviderError(f"{error}. It asks for a wait of {error.wait:.0f} s; run this again then.") from error
-        return error.wait
+        backoff = min(0.25 * 2.0**tries, 30) * random.uniform(0.5, 1)
+        return error.wait if error.wait is not None and tries <= 3 else max(error.wait or 0, backoff)
 
     def _worst_cost(self, request: Request) -> float:
         if self.ledger.budget is None:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import httpx2
 import openai
 
-from synth.errors import InputError, ProviderError, ReplyError
+from synth.errors import InputError, ProviderError, RefusedError, ReplyError
 from synth.llm.call import Completion, Request, Tokens, TransientError
 from synth.llm.endpoints import Endpoint
 from synth.llm.replies import schema_instruction, strict_schema
@@ -20,12 +20,9 @@ from synth.observer import Observer
 REASONING_ALLOWANCE = 4000
 
 _OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded")
-_THIS_PROMPT_ONLY = re.compile(r"content_filter|context_length|exceed_context_size|context (length|size|window)", re.I)
+_TOO_LONG = re.compile(r"context[_ ](length|size|window)", re.I)
+_FILTERED = re.compile(r"content_filter|invalid_prompt")
 _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
-_FAULTS = {
-    "length": "the reply was cut off at the token limit",
-    "content_filter": "a content filter withheld the reply",
-}
 
 
 class HttpTransport:
@@ -34,6 +31,8 @@ class HttpTransport:
         self.timeout = timeout
         self.observer = observer
         self.refused: set[str] = set() if endpoint.provider.enforces_schema else {"response_format"}
+        self.allowance = REASONING_ALLOWANCE
+        self.has_answered = False
         self.client: openai.AsyncOpenAI | None = None
 
     async def open(self) -> None:
@@ -65,7 +64,7 @@ class HttpTransport:
         provider = self.endpoint.provider
         body: dict[str, Any] = {"model": self.endpoint.name, "messages": request.messages, **provider.options}
         if caps := [cap for cap in (provider.cap_option, _OTHER_CAP[provider.cap_option]) if cap not in self.refused]:
-            body[caps[0]] = request.max_tokens + REASONING_ALLOWANCE
+            body[caps[0]] = request.max_tokens + self.allowance
         if request.reply is None:
             body |= {"logprobs": True, "top_logprobs": 20}
         elif "response_format" in self.refused:
@@ -91,6 +90,7 @@ class HttpTransport:
         try:
             async with asyncio.timeout(self.timeout):
                 response = await self.client.post(path, body=body, cast_to=httpx2.Response)
+            self.has_answered = True
             return response.json()
         except openai.APIStatusError as error:
             raise self._failure(error.status_code, error.response.text, error.response.headers, body) from None
@@ -111,8 +111,11 @@ class HttpTransport:
             return ProviderError(f"{said}. The account is out of credit; add some and run this again.")
         if status in (401, 403):
             return ProviderError(f"{self.address} refused the key ({status}). Check {self.endpoint.key_variable}.")
-        if status == 413 or _THIS_PROMPT_ONLY.search(text):
-            return ReplyError(said)
+        if _TOO_LONG.search(text) and sent.get("max_tokens", 0) > REASONING_ALLOWANCE:
+            self.allowance = 0  # a small context window cannot spare it
+            return TransientError(said, wait=0)
+        if status == 413 or _TOO_LONG.search(text) or _FILTERED.search(text):
+            return RefusedError(said)
         if status in (200, 408, 409, 429) or status >= 500:
             return TransientError(said, _retry_after(headers))
         if status in (400, 422) and (option := _option_named(text, sent)):
@@ -120,6 +123,8 @@ class HttpTransport:
                 self.refused.add(option)
                 self.observer.notice(f"{self.endpoint.label} does not take {option}; going on without it.")
             return TransientError(said, wait=0)
+        if status in (400, 422) and self.has_answered:
+            return RefusedError(said)
         return ProviderError(f"{said}. Check the model name '{self.endpoint.name}' and the address.")
 
 
@@ -136,7 +141,11 @@ def _completion(reply: Any) -> Completion:
     )
     first = ((choice.get("logprobs") or {}).get("content") or [{}])[0]
     likely = {entry["token"]: entry["logprob"] for entry in first.get("top_logprobs", [])}
-    fault = "the model refused" if message.get("refusal") else _FAULTS.get(choice.get("finish_reason"))
+    fault: ReplyError | None = None
+    if message.get("refusal") or choice.get("finish_reason") == "content_filter":
+        fault = RefusedError("the model or its content filter refused")
+    elif choice.get("finish_reason") == "length":
+        fault = ReplyError("the reply was cut off at the token limit")
     return Completion(str(message.get("content") or message.get("reasoning_content") or ""), tokens, fault, likely)
 
 

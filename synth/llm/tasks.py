@@ -73,6 +73,7 @@ async def _ask_group(model: Model, task: Task, items: Sequence[Item[Reply]]) -> 
         )
     except ReplyError as error:
         if len(items) == 1:
+            model.give_up_on(error)
             return [error]
         # The call may be too long for the model, or one item may trip a filter: spare the others.
         middle = len(items) // 2

@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 from synth.ingest.builder import Builder, one_line
 from synth.ingest.readers.text import decode
 
-_NEVER_SHOWN = frozenset(
+NEVER_SHOWN = frozenset(
     "script style noscript template head title svg canvas iframe object select textarea del s rt rp".split()
 )
 _BLOCKS = frozenset(
@@ -24,6 +24,7 @@ _FURNITURE_NAME = re.compile(
     re.I,
 )
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_FOLDED_NAME = re.compile(r"accordion|collaps|answer|faq|tab-?(?:pane|content)", re.I)
 _WIDEST_SPAN = 100
 
 
@@ -53,9 +54,17 @@ def _parse(markup: str) -> HtmlElement:
 
 
 def _drop_unseen(page: HtmlElement) -> None:
+    """Hidden elements go, but for those that a reader can unfold, such as an FAQ's answers."""
+    unfoldable = {name for names in page.xpath("//@aria-controls") for name in names.split()}
     for element in list(page.iterdescendants()):
         hidden = element.get("hidden") is not None or _HIDDEN_STYLE.search(element.get("style", ""))
-        if element.tag in _NEVER_SHOWN or (hidden and element.tag != "body" and element.get("role") != "tabpanel"):
+        unfolds = (
+            element.get("id") in unfoldable
+            or element.get("role") in ("tabpanel", "region")
+            or element.get("hidden") == "until-found"
+            or _FOLDED_NAME.search(element.get("class", ""))
+        )
+        if element.tag in NEVER_SHOWN or (hidden and not unfolds and element.tag != "body"):
             element.drop_tree()
 
 

@@ -5,7 +5,7 @@ import re
 from markdown_it import MarkdownIt
 
 from synth.ingest.builder import Builder
-from synth.ingest.readers.html import read_fragment
+from synth.ingest.readers.html import NEVER_SHOWN, read_fragment
 from synth.ingest.readers.text import decode
 
 _FRONT_MATTER = re.compile(
@@ -22,6 +22,7 @@ _CODE = r"^[ \t]*(?P<fence>`{3,}|~{3,})(?s:.*?)(?:^[ \t]*(?P=fence)|\Z)|`[^`\n]+
 _SITE_SYNTAX = re.compile(
     rf"(?P<code>{_CODE})|{_TEMPLATED_LINK}|(?P<tag>{_TEMPLATE_TAG})|{_MDX}|^:::.*| \{{#[\w-]+\}}$", re.M
 )
+_OPENING_TAG = re.compile(r"<(\w+)>")
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
@@ -32,7 +33,12 @@ def read(data: bytes, out: Builder) -> None:
         title = _TITLE.search(front_matter[2])
         out.title = title[1] if title else None
         text = text[front_matter.end() :]
-    read_fragment(_PARSER.render(_SITE_SYNTAX.sub(_what_readers_see, text)), out)
+    markup = _PARSER.render(_SITE_SYNTAX.sub(_what_readers_see, text))
+    # A word in angle brackets, as in <title>.md, would open an element that swallows the rest of the page.
+    for tag in set(_OPENING_TAG.findall(markup)):
+        if tag.lower() in NEVER_SHOWN | {"plaintext", "xmp"} and f"</{tag}" not in markup:
+            markup = markup.replace(f"<{tag}>", f"&lt;{tag}>")
+    read_fragment(markup, out)
 
 
 def _what_readers_see(match: re.Match[str]) -> str:

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 import openpyxl
@@ -30,7 +31,10 @@ def read(data: bytes, out: Builder) -> None:
 def _grid(sheet: Any) -> list[list[str]]:
     # The cells that exist: iter_rows would walk the whole rectangle, out to a stray cell in the far corner.
     shown = {place: _shown(cell) for place, cell in sheet._cells.items() if cell.value is not None}
-    rows, columns = sorted({row for row, _ in shown}), sorted({column for _, column in shown})
+    hidden_rows = {row for row, size in sheet.row_dimensions.items() if size.hidden}
+    hidden_spans = (range(size.min, size.max + 1) for size in sheet.column_dimensions.values() if size.hidden)
+    rows = sorted({row for row, _ in shown} - hidden_rows)
+    columns = sorted({column for _, column in shown}.difference(*hidden_spans))
     for merged in sheet.merged_cells.ranges:
         text = shown.get((merged.min_row, merged.min_col), "")
         shown.update(dict.fromkeys(merged.cells, text))
@@ -59,7 +63,9 @@ def _number(value: float, pattern: str) -> str:
     whole, _, decimals = digits.partition(".")
     places = len(re.findall("[0#]", decimals))
     padding = f"0{whole.count('0')}" if not places and "," not in whole else ""
-    number = f"{value * (100 if percent else 1):{padding}{',' * (',' in whole)}.{places}f}" + "%" * percent
+    with localcontext(rounding=ROUND_HALF_UP):  # as Excel rounds
+        exact = Decimal(f"{value:.15g}") * (100 if percent else 1)
+        number = f"{exact:{padding}{',' * (',' in whole)}.{places}f}" + "%" * percent
     if currency := _CURRENCY.search(pattern):
         sign = currency[1] or currency[2]
         return f"{sign}{number}" if currency.start() < re.sub(r"-\w+\]", "", pattern).index("0") else f"{number} {sign}"
@@ -67,6 +73,8 @@ def _number(value: float, pattern: str) -> str:
 
 
 def _count_never_calculated(values: Any, formulas: Any) -> int:
+    for sheet in formulas.worksheets:
+        sheet.reset_dimensions()  # or every row is padded out to a stray cell in the far corner
     return sum(
         cell.data_type == "f"
         and (saved := values[sheet.title].cell(cell.row, cell.column)).value is None
