@@ -48,7 +48,7 @@ def conditional(sentence: str) -> Conditional | None:
     if not parts or sentence.count("(") != parts.rest.count(")") or _ANAPHOR.match(parts.rest):
         return None
     # "If applicable" narrows nothing, and "when" in a story gives a time, not a case.
-    is_story = "when" in parts.condition[:10].lower() and _PAST.search(sentence) and not _PRESENT.search(sentence)
+    is_story = "when" in parts.condition[:10].lower() and _is_in_the_past(sentence)
     is_empty = len(terms(parts.condition)) < 3 or _EMPTY_CONDITION.search(parts.condition)
     return None if is_empty or is_story else parts
 
@@ -70,10 +70,13 @@ def event_year(sentence: str) -> int | None:
     """The year in which the sentence says that something happened."""
     text = re.sub(r"\([^)]*\)", "", sentence)
     found = years(text)
-    in_the_past = _PAST.search(text) and not _PRESENT.search(text)
-    return (
-        found[0] if len(found) == 1 and in_the_past and re.search(rf"\b[Ii]n (?:[A-Z]\w+ )?{found[0]}", text) else None
-    )
+    if len(found) != 1 or not _is_in_the_past(text):
+        return None
+    return found[0] if re.search(rf"\b[Ii]n (?:[A-Z]\w+ )?{found[0]}", text) else None
+
+
+def _is_in_the_past(text: str) -> bool:
+    return bool(_PAST.search(text)) and not _PRESENT.search(text)
 
 
 def is_negated(text: str) -> bool:

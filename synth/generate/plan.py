@@ -175,9 +175,9 @@ class Planner:
             yield from (Pick(score, [_anchor(passage, at)]) for score, at in own)
             return
         for other_index, similarity in self.corpus.partners(index) if own else []:
-            other = self._passage(other_index)
             if similarity < WEAKEST_LINK:
                 continue
+            other = self._passage(other_index)
             for other_score, other_at in self._open_sentences(kind, other_index):
                 for score, at in own:
                     if (bond := kinship(passage, at, other, other_at)) is not None:

@@ -119,16 +119,12 @@ def _kind_fault(candidate: Candidate) -> Fault | None:
             return Fault(Reason.WRONG_KIND, "it adds no condition from the text")
         if is_negated(candidate.added) and not is_negated(candidate.question):
             return Fault(Reason.UNSUPPORTED, "it turns its condition around")
-    if (
-        candidate.kind is Evolution.MULTICONTEXT
-        and min(_share(added - drafted, asked), _share(drafted - added, asked)) < 0.6
-    ):
-        return Fault(Reason.WRONG_KIND, "it drops one of its two parts")
-    if (
-        candidate.kind is Evolution.MULTICONTEXT
-        and min(len(added - drafted - _ASKING), len(drafted - added - _ASKING)) < 2
-    ):
-        return Fault(Reason.WRONG_KIND, "its two parts ask the same")
+    if candidate.kind is Evolution.MULTICONTEXT:
+        parts = (added - drafted, drafted - added)
+        if any(_share(part, asked) < 0.6 for part in parts):
+            return Fault(Reason.WRONG_KIND, "it drops one of its two parts")
+        if any(len(part - _ASKING) < 2 for part in parts):
+            return Fault(Reason.WRONG_KIND, "its two parts ask the same")
     return None
 
 
