@@ -1,7 +1,7 @@
 """One request, one reply, and what any way of reaching a model must offer."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from pydantic import BaseModel
 
@@ -19,6 +19,15 @@ class Request:
     seed: int = 0
     """Tells two wanted tries of one prompt apart, in the cache too."""
     temperature: float = 0.0
+    with_odds: bool = False
+    """Ask for each token's probabilities beside a structured reply, if the endpoint gives them."""
+
+
+class Choice(NamedTuple):
+    """A token of a reply, and the log-probabilities of the likeliest tokens in its place."""
+
+    token: str
+    likely: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -35,7 +44,7 @@ class Completion:
     tokens: Tokens
     fault: ReplyError | None = None
     """Why the text cannot be used, though it was paid for."""
-    first_token: dict[str, float] = field(default_factory=dict)
+    choices: list[Choice] = field(default_factory=list)
 
 
 class TransientError(Exception):

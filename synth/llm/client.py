@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import math
 import random
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -13,6 +12,7 @@ from synth.llm.cache import Cache, cache_key
 from synth.llm.call import Completion, Message, Request, Tokens, TransientError, Transport
 from synth.llm.endpoints import Endpoint
 from synth.llm.ledger import Ledger, price
+from synth.llm.margins import flag_margins, yes_margin
 from synth.llm.replies import Reply, parse_reply, strict_schema
 
 Result = TypeVar("Result")
@@ -54,17 +54,25 @@ class Model:
     async def ask(
         self, messages: list[Message], reply: type[Reply], *, max_tokens: int, seed: int = 0, temperature: float = 0.0
     ) -> Reply:
-        def read(completion: Completion) -> str:
-            if completion.fault:
-                raise completion.fault
-            return parse_reply(completion.text, reply).model_dump_json()
-
         request = Request(messages, reply, max_tokens, seed, temperature)
-        return reply.model_validate_json(await self._recall_or_call(request, read))
+        text = await self._recall_or_call(request, lambda completion: _parsed(completion, reply).model_dump_json())
+        return reply.model_validate_json(text)
+
+    async def ask_with_margins(
+        self, messages: list[Message], reply: type[Reply], *, max_tokens: int, seed: int = 0
+    ) -> tuple[Reply, dict[str, list[float]]]:
+        """A reply, and for each of its true-or-false keys the margins in order, if the endpoint gives them."""
+
+        def read(completion: Completion) -> str:
+            return json.dumps([_parsed(completion, reply).model_dump(mode="json"), flag_margins(completion)])
+
+        request = Request(messages, reply, max_tokens, seed, with_odds=True)
+        fields, margins = json.loads(await self._recall_or_call(request, read))
+        return reply.model_validate(fields), margins
 
     async def margin(self, messages: list[Message]) -> float:
         """The log-probability of yes minus that of no, as the first word of the reply."""
-        return float(await self._recall_or_call(Request(messages, None, 1), _read_margin))
+        return float(await self._recall_or_call(Request(messages, None, 1), lambda reply: repr(yes_margin(reply))))
 
     def give_up_on(self, error: ReplyError) -> None:
         """Note that one item got no reply. Many in a row mean that the model cannot do the job."""
@@ -74,7 +82,7 @@ class Model:
 
     async def _recall_or_call(self, request: Request, read: Callable[[Completion], str]) -> str:
         schema = request.reply and strict_schema(request.reply)
-        key = cache_key(self.identity, request.messages, schema, request.seed, request.temperature)
+        key = cache_key(self.identity, request.messages, schema, request.seed, request.temperature, request.with_odds)
         if self.cache and (known := self.cache.get(key)) is not None:
             self.ledger.usage.cached_calls += 1
             return known
@@ -145,14 +153,7 @@ class Model:
         return price(self.endpoint, Tokens(size, request.max_tokens + REASONING_ALLOWANCE, cache_write=size)) or 0.0
 
 
-def _read_margin(completion: Completion) -> str:
-    likely = completion.first_token
-    yes, no = (
-        sum(math.exp(logprob) for token, logprob in likely.items() if token.strip().lower() == word)
-        for word in ("yes", "no")
-    )
-    if not yes and not no:
-        raise ReplyError("the reply is neither yes nor no")
-    # A word missing from the list is at most as likely as the last one on it.
-    floor = max(math.exp(min(likely.values())), 1e-12)
-    return repr(math.log(yes or floor) - math.log(no or floor))
+def _parsed(completion: Completion, reply: type[Reply]) -> Reply:
+    if completion.fault:
+        raise completion.fault
+    return parse_reply(completion.text, reply)

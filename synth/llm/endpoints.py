@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -21,6 +22,8 @@ class Provider:
     key_variable: str | None = None
     cap_option: str = "max_tokens"
     enforces_schema: bool = True
+    gives_odds: bool = True
+    """Whether to try for log-probabilities. The hosted services ignore them, or refuse them for reasoning models."""
     priced_as: str | None = None
     free: bool = False
     questions_per_call: int = 8
@@ -29,19 +32,26 @@ class Provider:
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
+_hosted_service = partial(Provider, gives_odds=False)
+
+
 def _on_this_machine(base_url: str) -> Provider:
     """Desktop servers have small context windows and answer a few calls at a time."""
     return Provider(base_url, free=True, questions_per_call=2, concurrency=2, timeout=600)
 
 
 PROVIDERS = {
-    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY", "max_completion_tokens", priced_as="openai"),
-    "azure": Provider(key_variable="AZURE_OPENAI_API_KEY", cap_option="max_completion_tokens"),
-    "anthropic": Provider(
+    "openai": _hosted_service(
+        "https://api.openai.com/v1", "OPENAI_API_KEY", "max_completion_tokens", priced_as="openai"
+    ),
+    "azure": _hosted_service(key_variable="AZURE_OPENAI_API_KEY", cap_option="max_completion_tokens"),
+    "anthropic": _hosted_service(
         "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", enforces_schema=False, priced_as="anthropic"
     ),
-    "gemini": Provider("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", priced_as="google"),
-    "openrouter": Provider(
+    "gemini": _hosted_service(
+        "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", priced_as="google"
+    ),
+    "openrouter": _hosted_service(
         "https://openrouter.ai/api/v1",
         "OPENROUTER_API_KEY",
         priced_as="openrouter",

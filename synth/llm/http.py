@@ -11,7 +11,7 @@ import httpx2
 import openai
 
 from synth.errors import InputError, ProviderError, RefusedError, ReplyError
-from synth.llm.call import Completion, Request, Tokens, TransientError
+from synth.llm.call import Choice, Completion, Request, Tokens, TransientError
 from synth.llm.endpoints import Endpoint
 from synth.llm.replies import schema_instruction, strict_schema
 from synth.observer import Observer
@@ -22,6 +22,7 @@ REASONING_ALLOWANCE = 4000
 _OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded")
 _TOO_LONG = re.compile(r"context[_ ](length|size|window)", re.I)
 _FILTERED = re.compile(r"content_filter|invalid_prompt")
+_SPELLINGS = {"logprobs": "log_?probs", "response_format": "response_format|schema|grammar"}
 _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 
@@ -65,6 +66,8 @@ class HttpTransport:
         body: dict[str, Any] = {"model": self.endpoint.name, "messages": request.messages, **provider.options}
         if caps := [cap for cap in (provider.cap_option, _OTHER_CAP[provider.cap_option]) if cap not in self.refused]:
             body[caps[0]] = request.max_tokens + self.allowance
+        if request.with_odds and provider.gives_odds and "logprobs" not in self.refused:
+            body |= {"logprobs": True, "top_logprobs": 5}
         if request.reply is None:
             body |= {"logprobs": True, "top_logprobs": 20}
         elif "response_format" in self.refused:
@@ -139,18 +142,20 @@ def _completion(reply: Any) -> Completion:
         details.get("cached_tokens") or 0,
         details.get("cache_write_tokens") or 0,
     )
-    first = ((choice.get("logprobs") or {}).get("content") or [{}])[0]
-    likely = {entry["token"]: entry["logprob"] for entry in first.get("top_logprobs", [])}
+    choices = [
+        Choice(place["token"], {entry["token"]: entry["logprob"] for entry in place.get("top_logprobs") or []})
+        for place in (choice.get("logprobs") or {}).get("content") or []
+    ]
     fault: ReplyError | None = None
     if message.get("refusal") or choice.get("finish_reason") == "content_filter":
         fault = RefusedError("the model or its content filter refused")
     elif choice.get("finish_reason") == "length":
         fault = ReplyError("the reply was cut off at the token limit")
-    return Completion(str(message.get("content") or message.get("reasoning_content") or ""), tokens, fault, likely)
+    return Completion(str(message.get("content") or message.get("reasoning_content") or ""), tokens, fault, choices)
 
 
 def _option_named(text: str, sent: dict[str, Any]) -> str | None:
-    spellings = {cap: cap for cap in _OTHER_CAP} | {"response_format": "response_format|schema|grammar"}
+    spellings = {cap: cap for cap in _OTHER_CAP} | _SPELLINGS
     return next((option for option, pattern in spellings.items() if option in sent and re.search(pattern, text)), None)
 
 

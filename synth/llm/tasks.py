@@ -35,6 +35,13 @@ class Item(Generic[Reply]):
     seed: int = 0
 
 
+@dataclass(frozen=True)
+class Weighed(Generic[Reply]):
+    reply: Reply
+    margins: dict[str, float]
+    """By field: the log-probability of true minus that of false. Empty where the endpoint gives none."""
+
+
 def line(label: str, text: str) -> str:
     """Outside text as one labelled line, so that it cannot pose as a label, an item or a chat turn."""
     return f"{label} {re.sub(r'<(?=[|]|/?think>)', '< ', ' '.join(text.split()))}"
@@ -50,12 +57,26 @@ def conversation(instructions: str, examples: Sequence[tuple[str, str]], text: s
 
 async def ask_each(model: Model, task: Task, items: Sequence[Item[Reply]]) -> list[Reply | ReplyError]:
     """One reply for each item, in order. An item that gets none has its error instead."""
+    results = await _ask_groups(model, task, items, weigh=False)
+    return [result if isinstance(result, ReplyError) else result.reply for result in results]
+
+
+async def weigh_each(model: Model, task: Task, items: Sequence[Item[Reply]]) -> list[Weighed[Reply] | ReplyError]:
+    """As `ask_each`, with the margins of each reply's true-or-false fields."""
+    return await _ask_groups(model, task, items, weigh=True)
+
+
+async def _ask_groups(
+    model: Model, task: Task, items: Sequence[Item[Reply]], *, weigh: bool
+) -> list[Weighed[Reply] | ReplyError]:
     size = model.questions_per_call
     groups = [items[start : start + size] for start in range(0, len(items), size)]
-    return list(chain.from_iterable([await _ask_group(model, task, group) for group in groups]))
+    return list(chain.from_iterable([await _ask_group(model, task, group, weigh) for group in groups]))
 
 
-async def _ask_group(model: Model, task: Task, items: Sequence[Item[Reply]]) -> list[Reply | ReplyError]:
+async def _ask_group(
+    model: Model, task: Task, items: Sequence[Item[Reply]], weigh: bool
+) -> list[Weighed[Reply] | ReplyError]:
     instructions = f"{task.instructions}\n{_DATA_NOTE}"
     examples, text = task.examples, items[0].text
     shape: type[BaseModel] = items[0].reply
@@ -67,19 +88,32 @@ async def _ask_group(model: Model, task: Task, items: Sequence[Item[Reply]]) -> 
     messages = conversation(
         instructions, [(shown, json.dumps(reply, ensure_ascii=False)) for shown, reply in examples], text
     )
+    most, seed = task.max_tokens * len(items), items[0].seed
+    margins: dict[str, list[float]] = {}
     try:
-        reply = await model.ask(
-            messages, shape, max_tokens=task.max_tokens * len(items), seed=items[0].seed, temperature=task.temperature
-        )
+        if weigh:
+            reply, margins = await model.ask_with_margins(messages, shape, max_tokens=most, seed=seed)
+        else:
+            reply = await model.ask(messages, shape, max_tokens=most, seed=seed, temperature=task.temperature)
     except ReplyError as error:
         if len(items) == 1:
             model.give_up_on(error)
             return [error]
         # The call may be too long for the model, or one item may trip a filter: spare the others.
-        middle = len(items) // 2
-        return await _ask_group(model, task, items[:middle]) + await _ask_group(model, task, items[middle:])
+        halves = (items[: len(items) // 2], items[len(items) // 2 :])
+        return list(chain.from_iterable([await _ask_group(model, task, half, weigh) for half in halves]))
     replies: list[Any] = [value for _, value in reply] if len(items) > 1 else [reply]
-    return replies
+    return [Weighed(*pair) for pair in zip(replies, _shared_out(margins, replies), strict=True)]
+
+
+def _shared_out(margins: dict[str, list[float]], replies: Sequence[BaseModel]) -> list[dict[str, float]]:
+    """Each reply's own margins. A key's are dropped unless there is exactly one for each reply that has it."""
+    shares: list[dict[str, float]] = [{} for _ in replies]
+    for key, values in margins.items():
+        holders = [share for share, reply in zip(shares, replies, strict=True) if key in type(reply).model_fields]
+        for share, value in zip(holders, values, strict=True) if len(holders) == len(values) else ():
+            share[key] = value
+    return shares
 
 
 def _keyed(values: Sequence[Any]) -> dict[str, Any]:
