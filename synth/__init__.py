@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from synth.generate.synthesizer import Synthesizer
     from synth.model.config import (
         ContextConstructionConfig,
+        ConversationalStylingConfig,
+        CustomEvolution,
         Evolution,
         EvolutionConfig,
         FiltrationConfig,
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ContextConstructionConfig",
+    "ConversationalStylingConfig",
+    "CustomEvolution",
     "Evolution",
     "EvolutionConfig",
     "FiltrationConfig",

@@ -1,10 +1,12 @@
 """Run the async core from plain code, whether or not the caller is inside an event loop."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
+Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
@@ -34,3 +36,14 @@ def _on_another_thread(work: Coroutine[Any, Any, Result]) -> Result:
         except KeyboardInterrupt:
             loop.call_soon_threadsafe(task.cancel)
             raise
+
+
+def blocking(function: Callable[Arguments, Coroutine[Any, Any, Result]]) -> Callable[Arguments, Result]:
+    """The plain twin of an async function named `a_...`."""
+
+    @wraps(function)
+    def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return run_sync(function(*args, **kwargs))
+
+    run.__name__ = function.__name__.removeprefix("a_")
+    return run

@@ -1,6 +1,7 @@
 """A scripted model behind a real OpenAI-style server on loopback."""
 
 import json
+import random
 import re
 import threading
 from dataclasses import dataclass
@@ -11,6 +12,11 @@ STAGES = {
     ("twist", "question"): "rewrite",
     ("question",): "style",
     ("question", "answer"): "repair",
+    ("subject", "question"): "invent",
+    ("user", "scenario"): "scene",
+    ("lacks", "needs_more"): "alone",
+    ("distinct",): "compare",
+    ("sentence",): "restate",
 }
 
 
@@ -56,7 +62,24 @@ class Script:
         return {"twist": "winter", "question": f"In winter, {item['Draft'][:-1]}{others}?", "answer": item["Fact"]}
 
     def style(self, item):
-        return {"question": f"hey, {item['Question']}"}
+        """Also a rewrite from scratch, whose reply has the same shape."""
+        return {"question": f"hey, {(item.all('Question') or item.all('Draft'))[0]}"}
+
+    def invent(self, item):
+        name = "".join(random.Random(item.text).choices("aeioulmnrst", k=8)).title()
+        return {"subject": name, "question": f"What is the rule on {name} and {item['Angle']}?"}
+
+    def scene(self, item):
+        return {"user": "a calm fitter", "scenario": f"A fitter wants to know this: {item['Question'][:-1]}."}
+
+    def alone(self, item):
+        return {"lacks": "the other half", "needs_more": True}
+
+    def compare(self, item):
+        return {"distinct": True}
+
+    def restate(self, item):
+        return {"sentence": item["Sentence"]}
 
     def repair(self, item):
         return {"question": item["Question"], "answer": item["Fact"]}

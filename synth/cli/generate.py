@@ -1,20 +1,21 @@
 """`synth generate`."""
 
 import asyncio
-import re
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from synth.cli.inputs import dataset_at
 from synth.cli.options import call_options, call_settings, context_config, document_options, json_option
-from synth.cli.settings import ConfiguredCommand, checked, setting
+from synth.cli.recipe_options import evolution_config, filtration_config, recipe_options, styling_config
+from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError, ProviderError
 
 if TYPE_CHECKING:
     from synth.generate.job import Job
-    from synth.model.config import Evolution
+    from synth.generate.sources import Source
     from synth.observer import Observer
 
 
@@ -29,23 +30,26 @@ if TYPE_CHECKING:
     default="goldens.jsonl",
     show_default=True,
     metavar="FILE",
-    help="The dataset, .jsonl or .json.",
+    help="The dataset: .jsonl, .json, .yaml, .csv or .xlsx.",
 )
 @setting(
     "--model", metavar="MODEL", help="[provider:]name[@base-url], or local.  [default: OpenAI with a key, else local]"
 )
 @setting("--critic", metavar="MODEL", help="The model that checks each candidate.  [default: --model]")
-@setting(
-    "--evolutions",
-    metavar="KIND=WEIGHT,...",
-    help="The mix of kinds.  [default: direct=2,reasoning=3,multi-context=2,constrained=3]",
+@click.option(
+    "--from-goldens",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Ask new questions on this dataset's contexts, instead of documents.",
 )
-@setting("--scenario", help="Who asks the questions.")
-@setting("--task", help="What the application under test does.")
-@setting("--input-format", help="How questions should look.")
-@setting("--expected-output-format", help="How answers should look.")
-@setting("--language", help="The goldens' language, by name or code.  [default: that of each source]")
-@setting("--max-quality-retries", type=int, metavar="N", help="Most repairs of one candidate's wording.  [default: 3]")
+@click.option(
+    "--scratch", is_flag=True, help="Invent questions, with no answers, from --scenario, --task or --examples."
+)
+@setting("--conversations", is_flag=True, help="Write scenarios for conversations, instead of single questions.")
+@click.option(
+    "--dry-run", is_flag=True, help="Show the plan and what it would cost. Calls no model and writes nothing."
+)
+@recipe_options
 @setting("--seed", type=int, default=0, show_default=True, help="Another seed asks about other sentences.")
 @document_options
 @call_options
@@ -65,6 +69,8 @@ def command(output: Path, as_json: bool, **options: Any) -> int:
 
     started = time.monotonic()
     terminal = Terminal()
+    if options["dry_run"]:
+        return _dry_run(output, as_json, options)
     job = _job(options, terminal)
 
     def report(*, stopped: bool) -> bool:
@@ -85,39 +91,50 @@ def command(output: Path, as_json: bool, **options: Any) -> int:
     return 0 if report(stopped=False) else 1
 
 
+def _dry_run(output: Path, as_json: bool, options: dict[str, Any]) -> int:
+    from synth.cli.summary import print_estimate
+    from synth.cli.terminal import Terminal, print_json
+    from synth.dataset.files import check_name, load_goldens
+    from synth.generate.pipeline import Store
+
+    check_name(output)
+    with Terminal() as terminal:
+        if options["embedder"]:
+            terminal.notice("A dry run calls no embedder: it links chunks by their terms, and omits that cost.")
+        job = _job(options | {"embedder": None, "no_cache": True}, terminal)
+        estimate = asyncio.run(job.estimate(Store(load_goldens(output) if output.exists() else [])))
+    if as_json:
+        print_json(estimate.model_dump(mode="json"))
+    else:
+        print_estimate(estimate, output)
+    return 0
+
+
 def _job(options: dict[str, Any], observer: "Observer") -> "Job":
     from synth.generate.job import Job
-    from synth.model.config import EvolutionConfig, FiltrationConfig, StylingConfig
 
-    styling = {name: options[name] for name in ("scenario", "task", "input_format", "expected_output_format")}
     return Job(
-        paths=options["paths"],
-        chunks_file=options["chunks_file"],
+        source=_source(options, observer),
         count=options["num_goldens"],
+        conversations=options["conversations"],
         model=options["model"],
         seed=options["seed"],
         language=options["language"],
-        contexts=context_config(options),
-        evolution=checked(EvolutionConfig, evolutions=_weights(options["evolutions"])),
-        styling=checked(StylingConfig, **styling),
-        filtration=checked(
-            FiltrationConfig, critic_model=options["critic"], max_quality_retries=options["max_quality_retries"]
-        ),
+        evolution=evolution_config(options),
+        styling=styling_config(options, observer),
+        filtration=filtration_config(options),
         calls=call_settings(options),
         observer=observer,
     )
 
 
-def _weights(text: str | None) -> "dict[Evolution, str] | None":
-    from synth.model.config import Evolution
+def _source(options: dict[str, Any], observer: "Observer") -> "Source":
+    from synth.generate.sources import Documents, Goldens, Scratch
 
-    if text is None:
-        return None
-    weights = {}
-    for entry in filter(str.strip, re.split("[,;]", text)):
-        name, _, weight = entry.partition("=")
-        try:
-            weights[Evolution(name)] = weight.strip() or "1"
-        except ValueError as error:
-            raise InputError(f"'{name.strip()}' in --evolutions is not a kind. Use {', '.join(Evolution)}.") from error
-    return weights
+    if sum(map(bool, (options["paths"] or options["chunks_file"], options["from_goldens"], options["scratch"]))) > 1:
+        raise InputError("Give one source: documents or --chunks, --from-goldens, or --scratch.")
+    if options["from_goldens"]:
+        return Goldens(dataset_at(options["from_goldens"], observer), None)
+    if options["scratch"]:
+        return Scratch()
+    return Documents(options["paths"], context_config(options), options["chunks_file"])

@@ -16,6 +16,8 @@ INTERRUPTED = 130
 COMMANDS = {
     "generate": ("synth.cli.generate", "Make a dataset of verified goldens from documents."),
     "ingest": ("synth.cli.ingest", "Show what is read and how it is chunked. Uses no model."),
+    "audit": ("synth.cli.audit", "Put any dataset to the critic, and list its faults and duplicates."),
+    "report": ("synth.cli.report", "Draw a dataset as one HTML page. Uses no model."),
     "rejected": ("synth.cli.rejected", "Show the candidates that were dropped, and why."),
 }
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from synth.model.config import ContextConstructionConfig
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -31,7 +31,16 @@ def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
-document_options = _together(
+_chunk_options = together(
+    setting("--include", multiple=True, metavar="GLOB", help="Read only files that match. Repeatable."),
+    setting("--exclude", multiple=True, metavar="GLOB", help="Leave out files that match. Repeatable."),
+    setting("--chunk-size", type=int, metavar="TOKENS", help="Largest chunk.  [default: 256]"),
+    setting("--chunk-overlap", type=int, metavar="TOKENS", help="Text shared by neighbouring chunks.  [default: 0]"),
+    setting("--encoding", metavar="NAME|FILE", help="Count tokens with this tiktoken encoding, instead of estimating."),
+    setting("--no-cache", is_flag=True, help="Neither read nor write the cache in .synth/."),
+)
+
+document_options = together(
     click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False)),
     click.option(
         "--chunks",
@@ -40,16 +49,18 @@ document_options = _together(
         metavar="FILE",
         help="Use a retriever's own chunks, unsplit, instead of documents.",
     ),
-    setting("--include", multiple=True, metavar="GLOB", help="Read only files that match. Repeatable."),
-    setting("--exclude", multiple=True, metavar="GLOB", help="Leave out files that match. Repeatable."),
-    setting("--chunk-size", type=int, metavar="TOKENS", help="Largest chunk.  [default: 256]"),
-    setting("--chunk-overlap", type=int, metavar="TOKENS", help="Text shared by neighbouring chunks.  [default: 0]"),
-    setting("--encoding", metavar="NAME|FILE", help="Count tokens with this tiktoken encoding, instead of estimating."),
     setting("--embedder", metavar="MODEL", help="Link chunks by this model's embeddings, instead of by shared terms."),
-    setting("--no-cache", is_flag=True, help="Neither read nor write the cache in .synth/."),
+    _chunk_options,
 )
 
-call_options = _together(
+
+def backing_options(purpose: str) -> Callable[[Command], Command]:
+    """For a command on a dataset that can also use the documents behind it."""
+    docs = click.option("--docs", multiple=True, type=click.Path(path_type=Path), metavar="DIR", help=purpose)
+    return together(docs, _chunk_options)
+
+
+call_options = together(
     setting("--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Most calls in flight."),
     setting("--questions-per-call", type=click.IntRange(1, 32), metavar="N", help="Lower it for a small model."),
     setting("--budget", type=click.FloatRange(0), callback=_finite, metavar="USD", help="Stop before spending more."),

@@ -41,6 +41,13 @@ def command(file: Path, reason: str | None, as_json: bool) -> None:
         rows = [("Question", rejection.input), ("Answer", rejection.expected_output)]
         rows += [("Evidence", " ".join(evidence.quote for evidence in rejection.evidence))]
         print_card(
-            out, [*rows, ("Source", f"{places(rejection.evidence) or rejection.source_file} ({rejection.kind})")]
+            out,
+            [
+                *rows,
+                (
+                    "Source",
+                    f"{places(rejection.evidence) or rejection.source_file or 'no document'} ({rejection.kind})",
+                ),
+            ],
         )
     say(out, f"{plural(len(rejections), 'rejected candidate')}.")

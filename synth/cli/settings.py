@@ -56,16 +56,19 @@ def key_variables() -> Mapping[str, str]:
     return table
 
 
-def checked(config: Callable[..., Config], **values: Any) -> Config:
-    """Build a config from options, with a one-line error."""
+def checked(config: Callable[..., Config], flag: str | None = None, **values: Any) -> Config:
+    """Build a config from options, with a one-line error. Without `flag`, each field is taken to have its own."""
     from pydantic import ValidationError
 
     try:
         return config(**{name: value for name, value in values.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]
-        flag = "".join(f" for --{str(name).replace('_', '-')}" for name in first["loc"][:1])
-        raise InputError(f"Invalid value{flag}: {first['msg'].removeprefix('Value error, ')}.") from error
+        names = (
+            [flag] if flag else [str(name).replace("_", "-").replace("personas", "persona") for name in first["loc"]]
+        )
+        where = f" for --{names[0]}" if names else ""
+        raise InputError(f"Invalid value{where}: {first['msg'].removeprefix('Value error, ')}.") from error
 
 
 @cache
@@ -82,6 +85,8 @@ def _project_settings() -> dict[str, Any]:
 def _as_typed(value: Any, option: Setting) -> Any:
     """As it would be typed after the flag, so that one parser checks every source."""
     if option.multiple:
+        if isinstance(value, dict):
+            return [f"{name}={each}" for name, each in value.items()]
         return [str(each) for each in value] if isinstance(value, list) else [str(value)]
     if isinstance(value, dict):
         return ",".join(f"{name}={each}" for name, each in value.items())

@@ -1,13 +1,17 @@
 """The expected output, written blind: from the passages and the final question, without the drafter's answer."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, create_model
 
-from synth.generate.candidate import Candidate, Recipe, ask_about
+from synth.generate.candidate import Candidate
+from synth.generate.decline import decline
 from synth.generate.evidence import settle_evidence
+from synth.generate.recipe import Recipe
+from synth.generate.roles import Prompt
 from synth.llm.tasks import Task, line
 from synth.model.config import Evolution
 
@@ -56,6 +60,36 @@ WORK_OUT = Task(
     ],
 )
 
+COMPARE = Task(
+    _INSTRUCTIONS.format(how="Then give the fact on each side, and in a last sentence compare them."),
+    examples=[
+        (
+            "Topic: Harbour rules\n[1] A buoy can be booked for 5 nights.\n[2] Book at the office.\n"
+            "[3] A berth can be booked for 14 nights.\n"
+            "Question: Which is longer, and by how much: the booking of a buoy, or the booking of a berth?",
+            {
+                "sentences": [1, 3],
+                "answer": "A buoy can be booked for 5 nights, and a berth for 14 nights. "
+                "14 - 5 = 9, so the booking of a berth is longer, by 9 nights.",
+            },
+        ),
+    ],
+)
+
+OUTCOME = Task(
+    _INSTRUCTIONS.format(
+        how="The Question is the scenario of a chat. As the answer, say what the user has learnt by the end of it."
+    ),
+    examples=[
+        (
+            "Topic: Harbour rules > Visitor berths\n[1] Visitors moor on the east quay.\n"
+            "[2] A berth can be booked for at most 14 nights.\n"
+            "Question: A sailor is planning a stay and wants to know how long a visitor berth can be booked for.",
+            {"sentences": [2], "answer": "The user learns that a visitor berth can be booked for at most 14 nights."},
+        ),
+    ],
+)
+
 _CITATION_FIELDS = ("sentences", "sentences_from_second")
 
 
@@ -71,16 +105,20 @@ def _reply_shape(*sizes: int) -> type[BaseModel]:
     return create_model("A" + "_".join(map(str, sizes)), **fields, answer=(str, ...))
 
 
-def _item(candidate: Candidate) -> tuple[list[str], type[BaseModel]]:
+def _prompt(candidate: Candidate) -> Prompt[BaseModel]:
     sizes = [len(passage.sentences) for passage in candidate.passages]
     shown = [passage.numbered(1 + sum(sizes[:place])) for place, passage in enumerate(candidate.passages)]
-    return [*shown, line("Question:", candidate.question), *candidate.language_line()], _reply_shape(*sizes)
+    return [*shown, line("Question:", candidate.typed), *candidate.language_line()], _reply_shape(*sizes)
 
 
 async def answer(candidates: Sequence[Candidate], recipe: Recipe) -> None:
-    for task, reasoning in ((LOOK_UP, False), (WORK_OUT, True)):
-        share = [candidate for candidate in candidates if (candidate.kind is Evolution.REASONING) == reasoning]
-        for candidate, reply in await ask_about(share, recipe.writer, _in_format(task, recipe), _item):
+    grounded = [candidate for candidate in candidates if candidate.facts and candidate.standing]
+    await decline([each for each in grounded if each.kind == Evolution.UNANSWERABLE], recipe)
+    shares: defaultdict[str, list[Candidate]] = defaultdict(list)
+    for candidate in (each for each in grounded if each.kind != Evolution.UNANSWERABLE):
+        shares[_task(candidate, recipe).instructions].append(candidate)
+    for share in shares.values():
+        for candidate, reply in await recipe.writer.ask(share, _task(share[0], recipe), _prompt):
             fields = reply.model_dump()
             candidate.answer = fields["answer"].strip()
             cited, first = [], 1
@@ -90,8 +128,13 @@ async def answer(candidates: Sequence[Candidate], recipe: Recipe) -> None:
             candidate.cited = settle_evidence(candidate, cited, trusted=not recipe.writer.small)
 
 
-def _in_format(task: Task, recipe: Recipe) -> Task:
-    if not (form := recipe.styling.expected_output_format):
-        return task
-    # The examples' answers would outweigh the format that the user asked for.
-    return Task(_INSTRUCTIONS.format(how=line("Then answer, in this format:", form + ".")), max_tokens=600)
+def _task(candidate: Candidate, recipe: Recipe) -> Task:
+    if form := recipe.styling.expected_output_format:
+        # The examples' answers would outweigh the format that the user asked for.
+        what = "say what the user of this scenario has learnt by the end" if recipe.conversations else "answer"
+        return Task(_INSTRUCTIONS.format(how=line(f"Then {what}, in this format:", form + ".")), max_tokens=600)
+    if recipe.conversations:
+        return OUTCOME
+    if candidate.kind == Evolution.COMPARATIVE:
+        return COMPARE
+    return WORK_OUT if candidate.worked else LOOK_UP

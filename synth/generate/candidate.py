@@ -1,82 +1,134 @@
-"""A question on its way to becoming a golden, and what the stages that work on it share."""
+"""A question on its way to becoming a golden."""
 
-import hashlib
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from synth.errors import ReplyError
+from synth.generate.kinds import Kind
 from synth.generate.passage import Passage
+from synth.generate.roles import Fault
+from synth.generate.voice import Voice
 from synth.ingest.language import language_name
-from synth.llm.client import Model
-from synth.llm.replies import Reply
-from synth.llm.tasks import Item, Task, ask_each, line
-from synth.model.config import Evolution, StylingConfig
-from synth.model.golden import Evidence, Golden, Quality
-from synth.model.run import Outcome, Reason, Rejection, Slot
+from synth.llm.tasks import line
+from synth.model.golden import Evidence
+from synth.model.run import Slot
+
+COST_OF_A_REPAIR = 0.1
 
 
-@dataclass(frozen=True)
-class Recipe:
-    writer: Model
-    critic: Model
-    styling: StylingConfig
-    max_repairs: int
-    seed: int
-    language: str | None
+class Fact(NamedTuple):
+    """A sentence to ask about."""
+
+    passage: Passage
+    at: int
+
+    @property
+    def text(self) -> str:
+        return self.passage.sentences[self.at]
+
+    @property
+    def terms(self) -> set[str]:
+        return self.passage.terms[self.at]
+
+    def lines(self, sentences_before: int, text: str | None = None) -> list[str]:
+        return [*self.passage.background(self.at, sentences_before), line("Fact:", text or self.text)]
 
 
-class Fault(NamedTuple):
-    reason: Reason
-    detail: str
+@dataclass
+class Step:
+    """One rewrite, with what it takes to undo it."""
+
+    kind: Kind
+    earlier_wordings: list[str]
+    earlier_intended: list[str]
+    worked: bool
+    guided: bool = False
+    """Whether code chose its material, and so can check it."""
+    added: str = ""
+    """What it brings in: the case, the condition or the second question."""
+    outranks: str = ""
+    """In a comparison, the side that `added` beats."""
 
 
 @dataclass
 class Candidate:
     slot: Slot
-    passages: list[Passage]
-    focus: list[int]
-    """In each passage, the sentence to ask about."""
+    facts: list[Fact]
+    origin: Fact | None
     language: str
     translated: bool
     """Whether the golden is in another language than its source, so that their words cannot be compared."""
+    voice: Voice
     seed: int
     wordings: list[str] = field(default_factory=list)
-    added: str = ""
-    """What the rewrite brings in: the case, the condition or the second question."""
+    second_draft: str = ""
+    steps: list[Step] = field(default_factory=list)
+    styled: bool = False
+    user: str | None = None
+    """Who takes part, in a conversation."""
     intended: list[str] = field(default_factory=list)
     """The answer that the question's writer had in mind, part by part."""
     answer: str = ""
     cited: list[list[int]] = field(default_factory=list)
     """In each passage, the sentences that back `answer`."""
     repairs: int = 0
-    score: float = 1.0
+    checks: dict[str, float] = field(default_factory=dict)
     fault: Fault | None = None
 
     @property
-    def kind(self) -> Evolution:
+    def standing(self) -> bool:
+        return self.fault is None
+
+    def fail(self, fault: Fault | None) -> None:
+        self.fault = self.fault or fault
+
+    @property
+    def kind(self) -> str:
         return self.slot.kind
+
+    @property
+    def worked(self) -> bool:
+        return any(step.worked for step in self.steps)
 
     @property
     def question(self) -> str:
         return self.wordings[-1]
 
     @property
-    def fact(self) -> str:
-        return self.passages[0].sentences[self.focus[0]]
+    def typed(self) -> str:
+        """The question as it will be saved, typos and all."""
+        return self.voice.typed(self.question, self.seed)
+
+    @property
+    def score(self) -> float:
+        return round(min(self.checks.values(), default=1.0) * max(0.0, 1 - COST_OF_A_REPAIR * self.repairs), 2)
+
+    @property
+    def passages(self) -> list[Passage]:
+        return list({fact.passage.chunk: fact.passage for fact in self.facts}.values())
+
+    def focus(self, passage: Passage) -> list[int]:
+        return [fact.at for fact in self.facts if fact.passage.chunk == passage.chunk]
 
     def reword(self, question: str) -> None:
         self.wordings.append(" ".join(question.split()))
+        self.answer, self.cited, self.checks = "", [], {}
 
-    def facts(self) -> list[str]:
-        lines = []
-        for passage, index in zip(self.passages, self.focus, strict=True):
-            lines += [*passage.background(index, 2), line("Fact:", passage.sentences[index])]
-        return lines
+    def begin(self, kind: Kind, *, worked: bool, guided: bool) -> None:
+        self.steps.append(Step(kind, self.wordings.copy(), self.intended.copy(), worked, guided))
+
+    def step_back(self) -> None:
+        """Return to the wording before the last rewrite, and give up that rewrite's label."""
+        step = self.steps.pop()
+        self.wordings, self.intended = step.earlier_wordings, step.earlier_intended
+        self.answer, self.cited, self.checks = "", [], {}
+        self.styled, self.repairs, self.fault = False, 0, None
+
+    def fact_lines(self) -> list[str]:
+        return [shown for fact in self.facts for shown in fact.lines(2)]
 
     def quotes(self) -> list[str]:
         """The evidence as the critic sees it, passage by passage."""
-        return [passage.quoted(indexes) for passage, indexes in zip(self.passages, self.cited, strict=True)]
+        return [passage.quoted(indexes) for passage, indexes in zip(self.passages, self.cited, strict=False)]
 
     def language_line(self) -> list[str]:
         return [] if self.language == "en" else [line("Write in", language_name(self.language) + ".")]
@@ -84,52 +136,3 @@ class Candidate:
     def evidence(self) -> list[Evidence]:
         cited = zip(self.passages, self.cited, strict=False)  # nothing is cited before the answer
         return [passage.evidence(index) for passage, indexes in cited for index in indexes]
-
-    def outcome(self, recipe: Recipe) -> Outcome:
-        source = self.passages[0].chunk.source
-        if self.fault:
-            rejection = Rejection(
-                reason=self.fault.reason,
-                detail=self.fault.detail,
-                kind=self.kind,
-                source_file=source,
-                input=self.question if self.wordings else None,
-                expected_output=self.answer or None,
-                evidence=self.evidence(),
-                lineage=self.wordings[:-1],
-            )
-            return Outcome(slot=self.slot, rejection=rejection)
-        golden = Golden(
-            id="g_" + hashlib.sha256(f"{source}\n{self.question}\n{self.answer}".encode()).hexdigest()[:10],
-            input=self.question,
-            expected_output=self.answer,
-            context=[passage.chunk.with_table_header for passage in self.passages],
-            source_file=source,
-            evidence=self.evidence(),
-            evolutions=[] if self.kind is Evolution.DIRECT else [self.kind.value],
-            lineage=self.wordings[:-1] or self.wordings,
-            language=self.language,
-            quality=Quality(score=round(self.score, 2), generator=recipe.writer.label, critic=recipe.critic.label),
-        )
-        return Outcome(slot=self.slot, golden=golden)
-
-
-async def ask_about(
-    candidates: Sequence[Candidate],
-    model: Model,
-    task: Task,
-    item: Callable[[Candidate], tuple[Sequence[str], type[Reply]]],
-) -> list[tuple[Candidate, Reply]]:
-    """Ask about each candidate still standing. One that gets no usable reply falls, with that as its fault."""
-    standing = [candidate for candidate in candidates if not candidate.fault]
-    items = []
-    for candidate in standing:
-        lines, reply_shape = item(candidate)
-        items.append(Item("\n".join(lines), reply_shape, candidate.seed))
-    answered = []
-    for candidate, reply in zip(standing, await ask_each(model, task, items), strict=True):
-        if isinstance(reply, ReplyError):
-            candidate.fault = Fault(Reason.NO_REPLY, str(reply))
-        else:
-            answered.append((candidate, reply))
-    return answered

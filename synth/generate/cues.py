@@ -1,10 +1,12 @@
 """What kind of statement a sentence is, told by its English wording. In other languages no cue is found."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from synth.generate.numbers import Amount, amount_at, amounts, years
 from synth.ingest.terms import terms
+from synth.model.config import Evolution
 
 _CEILING = re.compile(
     r"\b(?:(?P<deadline>within)|up to|at most|maximum of|(?:no|not) more than|entitled to|limited to|capped at|"
@@ -17,6 +19,14 @@ _CLOSING_CONDITION = re.compile(
     r"((?:if|when|as long as) [^,;():]{10,100})\.$",
     re.I,
 )
+_INSTANCE = re.compile(
+    r"(?:, | \(| )(?:such as|e\.g\.,?|for example,?|including) (?:an? |the )?([^,;()]{4,40}?)"
+    r"(?:(?:,| and| or) [^;()]{3,80})?(?:\)|(?=\.$))|, such as (?:an? |the )?([^,;()]{4,40}?)(?: (?:and|or) [^,;()]+)?,"
+)
+_NAMED_SETTING = re.compile(
+    r"(?<=[a-z]) ((?:in|at|during|under|through|via) (?:the )?[A-Z][\w-]+(?: (?:of )?[A-Z][\w-]+)*)"
+    r"(?=\.$|, [a-z]| (?:in|on|to|by|with|within|before|after|for|from) )"
+)
 _GRANTED = re.compile(
     r"\b(?:can|may|entitled|able to|allowed|allowance|budget|(?:each|per|a) (?:year|month|week))\b", re.I
 )
@@ -28,8 +38,10 @@ _ANAPHOR = re.compile(r"\b(?:it|its|they|their|he|his|she|her|this|these|such|th
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor)\b|n['’]t\b", re.I)
 
 
-class Conditional(NamedTuple):
-    condition: str
+class Split(NamedTuple):
+    """A part of a sentence, and the sentence without it."""
+
+    part: str
     rest: str
 
 
@@ -38,19 +50,46 @@ class Limit(NamedTuple):
     is_deadline: bool
 
 
-def conditional(sentence: str) -> Conditional | None:
+def conditional(sentence: str) -> Split | None:
     parts = None
     if opening := _OPENING_CONDITION.match(sentence):
         rest = sentence[opening.end() :]
-        parts = Conditional(opening[1], rest[0].upper() + rest[1:])
+        parts = Split(opening[1], rest[0].upper() + rest[1:])
     elif closing := _CLOSING_CONDITION.search(sentence):
-        parts = Conditional(closing[1], sentence[: closing.start()] + ".")
+        parts = Split(closing[1], sentence[: closing.start()] + ".")
     if not parts or sentence.count("(") != parts.rest.count(")") or _ANAPHOR.match(parts.rest):
         return None
     # "If applicable" narrows nothing, and "when" in a story gives a time, not a case.
-    is_story = "when" in parts.condition[:10].lower() and _is_in_the_past(sentence)
-    is_empty = len(terms(parts.condition)) < 3 or _EMPTY_CONDITION.search(parts.condition)
+    is_story = "when" in parts.part[:10].lower() and _is_in_the_past(sentence)
+    is_empty = len(terms(parts.part)) < 3 or _EMPTY_CONDITION.search(parts.part)
     return None if is_empty or is_story else parts
+
+
+def specific_detail(sentence: str) -> Split | None:
+    """An instance that the sentence gives of its subject, or the named place, time or tool that it is set in."""
+    if found := _INSTANCE.search(sentence) or _NAMED_SETTING.search(sentence):
+        rest = sentence[: found.start()] + sentence[found.end() :]
+        part = next(filter(None, found.groups()))
+        if len(terms(rest)) >= 6 and terms(part) - terms(rest):
+            return Split(part, rest)
+    return None
+
+
+def without_twists(sentence: str, kinds: Sequence[str]) -> str:
+    """The sentence less what rewrites of these kinds are to add to its draft."""
+    if {Evolution.CONSTRAINED, Evolution.HYPOTHETICAL} & set(kinds) and (split := conditional(sentence)):
+        sentence = split.rest
+    if Evolution.CONCRETIZING in kinds and (split := specific_detail(sentence)):
+        sentence = split.rest
+    return sentence
+
+
+def figure(sentence: str) -> Amount | None:
+    """The one amount that the sentence states, or the year of its event."""
+    found = amounts(re.sub(r"\([^)]*\)", "", sentence))
+    if year := event_year(sentence):
+        return None if found else Amount(year)
+    return found[0] if len(found) == 1 else None
 
 
 def limit(sentence: str) -> Limit | None:

@@ -5,8 +5,12 @@ from functools import partial
 
 from pydantic import BaseModel
 
-from synth.generate.candidate import Candidate, Recipe, ask_about
-from synth.generate.cues import conditional
+from synth.generate.candidate import Candidate, Fact
+from synth.generate.cues import event_year, without_twists
+from synth.generate.guided.comparison import draft_comparisons
+from synth.generate.recipe import Recipe
+from synth.generate.roles import Prompt
+from synth.generate.scratch import draft_from_scratch
 from synth.generate.word_checks import draft_fault
 from synth.llm.tasks import Task, line
 from synth.model.config import Evolution
@@ -38,28 +42,40 @@ DRAFT = Task(
 )
 
 
-def _item(candidate: Candidate, place: int, recipe: Recipe) -> tuple[list[str], type[Draft]]:
-    passage, index = candidate.passages[place], candidate.focus[place]
-    fact = passage.sentences[index]
-    if candidate.kind is Evolution.CONSTRAINED and (parts := conditional(fact)):
-        fact = parts.rest  # the condition is for the rewrite to add
+def draft_prompt(candidate: Candidate, fact: Fact, *, small: bool) -> Prompt[Draft]:
+    is_main = fact == candidate.facts[0]
+    kinds = [candidate.kind, *candidate.slot.then] if is_main else []
     # A small model asks about whatever it is shown, so it gets no more background than it must have.
-    lines = [*passage.background(index, 0 if recipe.writer.small else 2), line("Fact:", fact)]
-    if place == 0:
-        lines += [line("Ask something other than:", question) for question in candidate.slot.already_asked]
+    lines = fact.lines(0 if small else 2, without_twists(fact.text, kinds))
+    lines += [line("Ask something other than:", question) for question in candidate.slot.already_asked if is_main]
     return lines + candidate.language_line(), Draft
 
 
 async def draft(candidates: Sequence[Candidate], recipe: Recipe) -> None:
-    for candidate, reply in await ask_about(candidates, recipe.writer, DRAFT, partial(_item, place=0, recipe=recipe)):
+    writer = recipe.writer
+    prompt = partial(draft_prompt, small=writer.small)
+    await draft_from_scratch([each for each in candidates if not each.facts], recipe)
+    candidates = [each for each in candidates if each.facts]
+    if writer.small:
+        await draft_comparisons([each for each in candidates if each.kind == Evolution.COMPARATIVE], writer)
+        candidates = [each for each in candidates if each.kind != Evolution.COMPARATIVE]
+    for candidate, reply in await writer.ask(candidates, DRAFT, lambda c: prompt(c, c.origin or c.facts[0])):
         candidate.reword(reply.question)
         candidate.intended = [reply.answer]
-        if recipe.writer.small and candidate.kind is not Evolution.REASONING:
-            candidate.fault = draft_fault(candidate, 0, reply.question)
-    if recipe.writer.small:
+        if writer.small and _outlives_the_rewrite(candidate):
+            candidate.fail(draft_fault(candidate, candidate.facts[0], reply.question, reply.answer))
+    if writer.small:
         # It cannot think up a question across two passages, but it can join two questions.
-        two_part = [candidate for candidate in candidates if len(candidate.passages) > 1]
-        for candidate, reply in await ask_about(two_part, recipe.writer, DRAFT, partial(_item, place=1, recipe=recipe)):
-            candidate.added = reply.question
+        two_part = [candidate for candidate in candidates if len(candidate.facts) > 1]
+        for candidate, reply in await writer.ask(two_part, DRAFT, lambda c: prompt(c, c.facts[1])):
+            candidate.second_draft = reply.question
             candidate.intended.append(reply.answer)
-            candidate.fault = draft_fault(candidate, 1, reply.question)
+            candidate.fail(draft_fault(candidate, candidate.facts[1], reply.question, reply.answer))
+
+
+def _outlives_the_rewrite(candidate: Candidate) -> bool:
+    """Some rewrites start again from a sentence, so a flaw in their draft does no harm."""
+    fact = candidate.facts[0].text
+    if candidate.kind == Evolution.HYPOTHETICAL:
+        return not event_year(fact)
+    return candidate.kind not in (Evolution.REASONING, Evolution.IN_BREADTH, Evolution.UNANSWERABLE)

@@ -1,43 +1,116 @@
-"""Spot a question that has been asked already. Questions that differ by a name, a number or a verb are kept."""
+"""Spot a question that has been asked already. Words settle most pairs, and the critic settles the rest."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from heapq import nlargest
 
-from synth.ingest.terms import terms, words
-from synth.model.golden import Golden
+from pydantic import BaseModel
 
-_ARTICLES = frozenset(("a", "an", "the"))
-_NEGATIONS = frozenset(("not", "no", "never", "without", "cannot"))
+from synth.generate.roles import Fault, Role
+from synth.generate.sameness import Asked, Sameness, sameness
+from synth.ingest.terms import terms
+from synth.llm.tasks import Task, line
+from synth.model.golden import AnyGolden
+from synth.model.run import Reason
+
+# Together they bound the work for one golden, whatever the size of the dataset.
+MOST_GOLDENS_FOR_A_KEY = 40
+NEIGHBOURS = 4
+MOST_PUT_TO_THE_CRITIC = 2
+
+_COMPARE = Task(
+    "Compare two test questions. Mark distinct false if they ask for the same fact in other words, and true if they "
+    "ask for different facts or about different things."
+)
+_SAME = "Do the two questions ask for the same information?"
+_SAME_ABOVE = 2.0
+
+
+class Compared(BaseModel):
+    distinct: bool
+
+
+@dataclass
+class Repeat:
+    """A golden that repeats, or may repeat, an earlier one."""
+
+    new: Asked
+    earlier: Asked
+    fault: Fault | None = None
+    seed: int = 0
+    standing = True
+
+    def fail(self, fault: Fault) -> None:
+        self.fault = fault
+
+    def confirm(self) -> None:
+        self.fail(Fault(Reason.DUPLICATE, f"it repeats: {self.earlier.question}"))
+
+    def lines(self, *, with_answers: bool) -> list[str]:
+        lines = []
+        for number, asked in enumerate((self.earlier, self.new), 1):
+            lines.append(line(f"Question {number}:", asked.question))
+            lines += [line(f"Answer {number}:", asked.answer)] * bool(with_answers and asked.answer)
+        return lines
 
 
 class Duplicates:
     def __init__(self) -> None:
-        self._by_wording: dict[str, str] = {}
-        self._by_evidence: defaultdict[frozenset[str], list[tuple[str, str]]] = defaultdict(list)
+        self._asked: list[Asked] = []
+        self._by_wording: dict[str, Asked] = {}
+        self._by_key: defaultdict[str | int, list[int]] = defaultdict(list)
 
-    def add(self, golden: Golden) -> None:
-        self._by_wording.setdefault(_wording(golden), golden.input)
-        if golden.evidence:
-            self._by_evidence[_quotes(golden)].append((golden.input, golden.expected_output or ""))
+    def add(self, golden: AnyGolden) -> None:
+        asked = Asked.of(golden)
+        self._by_wording.setdefault(asked.wording, asked)
+        for key in _keys(asked):
+            holders = self._by_key[key]
+            holders.append(len(self._asked))
+            del holders[:-MOST_GOLDENS_FOR_A_KEY]
+        self._asked.append(asked)
 
-    def twin_of(self, golden: Golden) -> str | None:
-        """The earlier question that this one repeats, if any."""
-        same_evidence = self._by_evidence.get(_quotes(golden), [])
-        reworded = (question for question, answer in same_evidence if _same_fact(golden, question, answer))
-        return self._by_wording.get(_wording(golden)) or next(reworded, None)
+    async def sift(self, goldens: Sequence[AnyGolden], critic: Role) -> list[Repeat | None]:
+        """Add them in order, and give for each the repeat that it turns out to be, if any."""
+        suspicions = []
+        for golden in goldens:
+            suspicions.append(self._suspect(Asked.of(golden)))
+            self.add(golden)
+        await _settle([repeat for repeats in suspicions for repeat in repeats if not repeat.fault], critic)
+        return [next((repeat for repeat in repeats if repeat.fault), None) for repeats in suspicions]
+
+    def _suspect(self, new: Asked) -> list[Repeat]:
+        if twin := self._by_wording.get(new.wording):
+            verdicts = [(twin, Sameness.SAME)]
+        else:
+            verdicts = [(earlier, sameness(new, earlier)) for earlier in self._neighbours(new)]
+        for earlier, verdict in verdicts:
+            if verdict is Sameness.SAME:
+                (repeat := Repeat(new, earlier)).confirm()
+                return [repeat]
+        return [Repeat(new, earlier) for earlier, verdict in verdicts if verdict is Sameness.UNSURE][
+            :MOST_PUT_TO_THE_CRITIC
+        ]
+
+    def _neighbours(self, new: Asked) -> list[Asked]:
+        shared: Counter[int] = Counter()
+        for key in _keys(new):
+            # Shared evidence counts for several words.
+            shared.update(self._by_key.get(key, []) * (1 if isinstance(key, str) else 5))
+        return [self._asked[at] for at in nlargest(NEIGHBOURS, shared, key=lambda at: (shared[at], -at))]
 
 
-def _wording(golden: Golden) -> str:
-    return " ".join(word for word in words(golden.input) if word not in _ARTICLES)
+def _keys(asked: Asked) -> list[str | int]:
+    return [*terms(f"{asked.question} {asked.answer}"), *asked.quotes]
 
 
-def _quotes(golden: Golden) -> frozenset[str]:
-    return frozenset(evidence.quote for evidence in golden.evidence)
-
-
-def _same_fact(golden: Golden, question: str, answer: str) -> bool:
-    """On the same evidence: one question only adds plain words to the other, and the answers tell the same."""
-    shorter, longer = sorted((terms(golden.input), terms(question)), key=len)
-    if not shorter <= longer or any(term.isdigit() or term in _NEGATIONS for term in longer - shorter):
-        return False
-    told, told_before = terms(golden.expected_output or "") - longer, terms(answer) - longer
-    return told <= told_before or told_before <= told
+async def _settle(repeats: Sequence[Repeat], critic: Role) -> None:
+    if critic.small:
+        for repeat in repeats:
+            margin = await critic.margin(repeat, repeat.lines(with_answers=False), _SAME)
+            if margin is not None and margin > _SAME_ABOVE * critic.calibrated:
+                repeat.confirm()
+        return
+    for repeat, reply in await critic.ask(repeats, _COMPARE, lambda each: (each.lines(with_answers=True), Compared)):
+        if not reply.distinct:
+            repeat.confirm()

@@ -1,6 +1,6 @@
 """Models cite loosely. Settle which sentences an answer rests on; the critic then sees those alone."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 from synth.generate.candidate import Candidate
@@ -10,36 +10,54 @@ from synth.ingest.terms import terms
 
 def settle_evidence(candidate: Candidate, cited: Sequence[set[int]], *, trusted: bool) -> list[list[int]]:
     """Add sentences that the answer plainly draws on. Of citations that are not `trusted`, keep only the best."""
-    passages = candidate.passages
-    asked = terms(candidate.question)
-    unbacked = terms(candidate.answer).difference(asked, *(passage.topic_terms for passage in passages))
-    kept: list[set[int]] = [set() for _ in passages]
-
-    def keep(place: int, index: int) -> None:
-        kept[place].add(index)
-        unbacked.difference_update(*(passages[place].terms[each] for each in passages[place].with_lead_ins([index])))
-
-    for place, (passage, indexes) in enumerate(zip(passages, cited, strict=True)):
-        if trusted or candidate.translated:
-            for index in indexes:
-                keep(place, index)
-        elif indexes:
-            focus = candidate.focus[place]
-            keep(place, max([focus, *sorted(indexes)], key=partial(_overlap, passage, asked, unbacked)))
-    places = [(place, index) for place, passage in enumerate(passages) for index in range(len(passage.sentences))]
-    while any(kept):
-        place, index = max(places, key=lambda at: _worth(passages[at[0]].terms[at[1]], unbacked))
-        if _worth(passages[place].terms[index], unbacked) < 2:
-            break
-        keep(place, index)
-    return [passage.with_lead_ins(indexes) for passage, indexes in zip(passages, kept, strict=True)]
+    backing = _Backing(candidate.passages, candidate.question, candidate.answer)
+    for place, (passage, indexes) in enumerate(zip(candidate.passages, cited, strict=True)):
+        focus = candidate.focus(passage)
+        if trusted or candidate.translated or not indexes:
+            backing.keep(place, indexes)
+        elif len(focus) > 1:
+            backing.keep(place, focus)
+        else:
+            backing.keep(place, [max([*focus, *sorted(indexes)], key=partial(backing.fit, place))])
+    return backing.completed()
 
 
-def _overlap(passage: Passage, asked: set[str], said: set[str], index: int) -> int:
-    return len(passage.terms[index] & asked) + 2 * len(passage.terms[index] & said)
+def likely_evidence(passages: Sequence[Passage], question: str, answer: str) -> list[list[int]]:
+    """In each passage, the sentences that a golden with no citations seems to rest on, going by its words."""
+    backing = _Backing(passages, question, answer)
+    if backing.places:
+        place, index = max(backing.places, key=lambda at: backing.fit(*at))
+        backing.keep(place, [index])
+    return backing.completed()
 
 
-def _worth(sentence: set[str], unbacked: set[str]) -> int:
-    """One shared word may be chance; the whole of a short list item is not."""
-    shared = sentence & unbacked
-    return len(shared) + (bool(shared) and shared == sentence)
+class _Backing:
+    def __init__(self, passages: Sequence[Passage], question: str, answer: str) -> None:
+        self.passages = passages
+        self.asked = terms(question)
+        self.unbacked = terms(answer).difference(self.asked, *(passage.topic_terms for passage in passages))
+        self.kept: list[set[int]] = [set() for _ in passages]
+        self.places = [(place, at) for place, passage in enumerate(passages) for at in range(len(passage.sentences))]
+
+    def fit(self, place: int, index: int) -> int:
+        sentence = self.passages[place].terms[index]
+        return len(sentence & self.asked) + 2 * len(sentence & self.unbacked)
+
+    def keep(self, place: int, indexes: Collection[int]) -> None:
+        passage = self.passages[place]
+        self.kept[place].update(indexes)
+        self.unbacked.difference_update(*(passage.terms[each] for each in passage.with_lead_ins(indexes)))
+
+    def completed(self) -> list[list[int]]:
+        while any(self.kept):
+            place, index = max(self.places, key=lambda at: self._worth(*at))
+            if self._worth(place, index) < 2:
+                break
+            self.keep(place, [index])
+        return [passage.with_lead_ins(kept) for passage, kept in zip(self.passages, self.kept, strict=True)]
+
+    def _worth(self, place: int, index: int) -> int:
+        """One shared word may be chance; the whole of a short list item is not."""
+        sentence = self.passages[place].terms[index]
+        shared = sentence & self.unbacked
+        return len(shared) + (bool(shared) and shared == sentence)

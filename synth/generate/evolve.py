@@ -1,28 +1,61 @@
-"""Rewrite each drafted question into the kind that was planned for it."""
+"""Rewrite each drafted question into the kinds that were planned for it, one after another."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
-from synth.generate.candidate import Candidate, Fault, Recipe, ask_about
-from synth.generate.guided import guided_rewrite
-from synth.generate.rewrites import REWRITES, Rewrite, Rewritten
+from synth.generate.candidate import Candidate
+from synth.generate.guided.choice import guided_rewrite
+from synth.generate.kinds import KINDS, Kind
+from synth.generate.recipe import Recipe
+from synth.generate.rewrites import Rewrite, Rewritten, general_rewrite
+from synth.generate.roles import Fault, Prompt
+from synth.generate.word_checks import question_fault
 from synth.ingest.terms import words
 from synth.model.run import Reason
 
-
-def _item(candidate: Candidate, rewrite: Rewrite) -> tuple[list[str], type[Rewritten]]:
-    lines, reply = rewrite.item(candidate)
-    return lines + candidate.language_line(), reply
+_DRIFT = (Reason.UNSUPPORTED, Reason.DISAGREEMENT, Reason.WRONG_KIND, Reason.GIVES_ANSWER)
 
 
 async def evolve(candidates: Sequence[Candidate], recipe: Recipe) -> None:
-    shares: defaultdict[Rewrite, list[Candidate]] = defaultdict(list)
-    for candidate in candidates:
-        if rewrite := (recipe.writer.small and guided_rewrite(candidate)) or REWRITES.get(candidate.kind):
-            shares[rewrite].append(candidate)
-    for rewrite, share in shares.items():
-        for candidate, reply in await ask_about(share, recipe.writer, rewrite.task, partial(_item, rewrite=rewrite)):
-            reply.apply(candidate)
-            if words(candidate.question) == words(candidate.wordings[0]):
-                candidate.fault = Fault(Reason.WRONG_KIND, "the rewrite changed nothing")
+    for turn in range(recipe.rewrites or 1):
+        shares: defaultdict[Rewrite, list[Candidate]] = defaultdict(list)
+        for candidate in candidates:
+            for name in [candidate.kind, *candidate.slot.then][turn : turn + candidate.standing]:
+                if rewrite := _begin(candidate, recipe.kinds[name], recipe):
+                    shares[rewrite].append(candidate)
+        for rewrite, share in shares.items():
+            for candidate, reply in await recipe.writer.ask(share, rewrite.task, partial(_prompt, rewrite=rewrite)):
+                reply.apply(candidate)
+                if words(candidate.question) in map(words, candidate.steps[-1].earlier_wordings):
+                    candidate.fail(Fault(Reason.WRONG_KIND, "the rewrite changed nothing"))
+                if recipe.critic.small and recipe.rewrites > 1:
+                    candidate.fail(question_fault(candidate))
+            if turn:
+                for candidate in (each for each in share if each.fault):
+                    candidate.step_back()
+
+
+def fall_back(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Those whose last rewrite of several drifted, each put back to the wording before it."""
+    drifted = [each for each in candidates if each.fault and each.fault.reason in _DRIFT and len(each.steps) > 1]
+    for candidate in drifted:
+        candidate.step_back()
+    return drifted
+
+
+def _begin(candidate: Candidate, kind: Kind, recipe: Recipe) -> Rewrite | None:
+    if not kind.rewrite:
+        return None
+    is_guided = recipe.writer.small and bool(candidate.facts)
+    guided = guided_rewrite(candidate, kind.name) if is_guided else None
+    if is_guided and not guided and candidate.steps and kind.name in KINDS:
+        return None  # left to itself, a small model would only spoil what it has
+    rewrite = guided or general_rewrite(kind, grounded=bool(candidate.facts))
+    candidate.begin(kind, worked=rewrite.worked, guided=bool(guided))
+    return rewrite
+
+
+def _prompt(candidate: Candidate, rewrite: Rewrite) -> Prompt[Rewritten]:
+    lines, reply = rewrite.prompt(candidate)
+    return [*lines, *candidate.language_line()], reply

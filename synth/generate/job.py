@@ -1,21 +1,24 @@
-"""A whole generation, from paths and settings to a summary. The command and the Python API both run this."""
+"""A whole generation, from a source and settings to a summary. The command and the Python API both run this."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from synth.errors import InputError
-from synth.generate.candidate import Recipe
+from synth.generate.estimate import estimate
+from synth.generate.kinds import kinds_with
 from synth.generate.pipeline import Generation, Store
-from synth.ingest.corpus import Corpus
-from synth.ingest.language import language_code
-from synth.ingest.load import load_corpus, nothing_usable, skip_notices
+from synth.generate.recipe import Recipe
+from synth.generate.roles import Role
+from synth.generate.sources import Material, Source
+from synth.ingest.language import language_code, language_of
 from synth.llm.endpoints import default_models
 from synth.llm.pool import CallSettings, ModelPool, destination
-from synth.model.config import ContextConstructionConfig, EvolutionConfig, FiltrationConfig, StylingConfig
-from synth.model.run import Summary
+from synth.model.config import Evolution, EvolutionConfig, FiltrationConfig, StylingConfig, Variation
+from synth.model.document import Chunk
+from synth.model.golden import ConversationalGolden
+from synth.model.run import Estimate, Summary
 from synth.observer import Observer
 
 MOST_GOLDENS = 1_000_000
@@ -23,15 +26,13 @@ MOST_GOLDENS = 1_000_000
 
 @dataclass(kw_only=True)
 class Job:
-    paths: Sequence[Path]
-    chunks_file: Path | None = None
+    source: Source
     count: int | None
-    """None sizes the dataset by the documents: `goldens_per_context` for each context that they may give."""
-    goldens_per_context: int = 2
+    """None leaves it to the source."""
+    conversations: bool = False
     model: Any = None
     seed: int = 0
     language: str | None = None
-    contexts: ContextConstructionConfig
     evolution: EvolutionConfig
     styling: StylingConfig
     filtration: FiltrationConfig
@@ -41,28 +42,14 @@ class Job:
     """Set once the work starts, so that what was done can be reported after a stop."""
 
     async def run(self, store: Store) -> None:
-        if not 1 <= (self.goldens_per_context if self.count is None else self.count) <= MOST_GOLDENS:
-            raise InputError(f"The number of goldens must be from 1 to {MOST_GOLDENS:,}.")
-        async with ModelPool(self.calls, self.observer) as pool:
-            recipe = self._recipe(pool)
-            corpus = await load_corpus(self.paths, self.chunks_file, self.contexts, pool)
-            for notice in skip_notices(corpus.skipped):
-                self.observer.notice(notice)
-            if not corpus.usable:
-                raise nothing_usable(corpus, [*self.paths, *filter(None, [self.chunks_file])])
-            self.generation = Generation(
-                corpus,
-                recipe,
-                self.evolution.evolutions,
-                store,
-                target=self.count or self._count_for(corpus),
-                concurrency=pool.concurrency,
-                ledger=pool.ledger,
-                observer=self.observer,
-            )
-            if self.generation.held < self.generation.target:
-                self._announce(recipe)
-                await self.generation.run()
+        async with self._prepared(store) as generation:
+            if generation.held < generation.target:
+                self._announce(generation.recipe)
+                await generation.run()
+
+    async def estimate(self, store: Store) -> Estimate:
+        async with self._prepared(store) as generation:
+            return await estimate(generation)
 
     def summary(self) -> Summary | None:
         if not (generation := self.generation):
@@ -73,32 +60,81 @@ class Job:
             added=len(generation.added),
             kinds=dict((+generation.planner.held).most_common()),
             rejected=generation.reasons(),
-            skipped=list(generation.corpus.skipped),
-            notes=generation.notes(),
+            skipped=generation.skipped,
+            notes=generation.planner.notes(generation.target),
             usage=generation.ledger.usage,
         )
 
-    def _recipe(self, pool: ModelPool) -> Recipe:
-        writer, critic = default_models() if self.model is None else (self.model, self.model)
+    @asynccontextmanager
+    async def _prepared(self, store: Store) -> AsyncIterator[Generation]:
+        if self.count is not None:
+            _check_count(self.count)
+        if any(isinstance(golden, ConversationalGolden) != self.conversations for golden in store.goldens):
+            held = "single questions" if self.conversations else "conversations"
+            raise InputError(f"The dataset holds {held}, and the two sorts cannot share one. Name another file.")
+        if self.conversations and self.styling.variation:
+            raise InputError("Surface variation is for single questions. Describe how people type in a persona.")
+        async with ModelPool(self.calls, self.observer) as pool:
+            writer, critic = default_models() if self.model is None else (self.model, self.model)
+            roles = Role(pool.get(writer)), Role(pool.get(self.filtration.critic_model or critic))
+            language = language_code(self.language) if self.language else None
+            material = await self.source.load(pool)
+            self.generation = Generation(
+                material,
+                self._recipe(*roles, material, language),
+                store,
+                target=_check_count(self.count or material.usual_count),
+                pool=pool,
+            )
+            yield self.generation
+
+    def _recipe(self, writer: Role, critic: Role, material: Material, language: str | None) -> Recipe:
+        styling = self.styling
+        if not material.corpus:
+            examples = styling.examples or tuple(golden.question[:2000] for golden in material.seeds if golden.counts)
+            styling = replace(styling, examples=examples)
+            brief = [*examples[:50]] or [text for text in (styling.scenario, styling.task) if text]
+            if not brief:
+                raise InputError("From scratch, say what to ask about: give a scenario, a task or example questions.")
+            language = language or language_of([Chunk("", " ".join(brief), 0)])
         return Recipe(
-            writer=pool.get(writer),
-            critic=pool.get(self.filtration.critic_model or critic),
-            styling=self.styling,
+            writer=writer,
+            critic=critic,
+            kinds=kinds_with(self.evolution.evolutions),
+            weights=self._weights(grounded=material.corpus is not None),
+            rewrites=self.evolution.num_evolutions,
+            styling=styling,
+            conversations=self.conversations,
             max_repairs=self.filtration.max_quality_retries,
+            least_score=self.filtration.synthetic_input_quality_threshold,
             seed=self.seed,
-            language=language_code(self.language) if self.language else None,
+            language=language,
         )
 
-    def _count_for(self, corpus: Corpus) -> int:
-        chunks = Counter(chunk.source for chunk in corpus.usable)
-        return self.goldens_per_context * sum(min(n, self.contexts.max_contexts_per_document) for n in chunks.values())
+    def _weights(self, *, grounded: bool) -> dict[str, float]:
+        weights: dict[str, float] = {}
+        for kind, weight in self.evolution.evolutions.items():
+            if grounded or kind not in (Evolution.MULTICONTEXT, Evolution.UNANSWERABLE):
+                is_kept = self.evolution.num_evolutions or kind == Evolution.UNANSWERABLE
+                name = str(kind if is_kept else Evolution.DIRECT)
+                weights[name] = weights.get(name, 0) + weight
+        if not weights:
+            raise InputError("Multi-context and unanswerable questions need documents. Give another kind a weight.")
+        return weights
 
     def _announce(self, recipe: Recipe) -> None:
-        if recipe.critic.small and self.styling != StylingConfig():
+        styling = self.styling
+        has_style = styling.restyles_input or styling.expected_output_format or Variation.TERSE in styling.variation
+        if recipe.critic.small and has_style:
             self.observer.notice("The embedded critic checks facts, not style. To check style too, name a --critic.")
-        if recipe.critic is recipe.writer:
-            self.observer.notice(f"Writing and checking with {destination(recipe.writer)}.")
-        else:
-            self.observer.notice(
-                f"Writing with {destination(recipe.writer)}, checking with {destination(recipe.critic)}."
-            )
+        writer, critic = destination(recipe.writer.model), destination(recipe.critic.model)
+        same = recipe.critic.model is recipe.writer.model
+        self.observer.notice(
+            f"Writing and checking with {writer}." if same else f"Writing with {writer}, checking with {critic}."
+        )
+
+
+def _check_count(count: int) -> int:
+    if not 1 <= count <= MOST_GOLDENS:
+        raise InputError(f"The number of goldens must be from 1 to {MOST_GOLDENS:,}.")
+    return count

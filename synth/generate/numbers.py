@@ -23,6 +23,10 @@ class Amount(NamedTuple):
     currency: str = ""
     unit: str = ""
 
+    @property
+    def is_date(self) -> bool:
+        return not self.currency and not self.unit
+
     def written(self, value: float) -> str:
         unit = self.unit + "s" * (bool(self.unit) and value != 1)
         return f"{self.currency}{value:,.2f}".removesuffix(".00") + f" {unit}".rstrip()

@@ -76,6 +76,9 @@ class Passage:
     def quoted(self, indexes: Iterable[int]) -> str:
         return "\n".join([*self.setting(), line("Text:", " ".join(self.sentences[index] for index in indexes))])
 
+    def whole(self) -> str:
+        return self.quoted(range(len(self.sentences)))
+
     def evidence(self, index: int) -> Evidence:
         start, quote = self.starts[index], self.sentences[index]
         chunk = self.chunk

@@ -1,30 +1,29 @@
-"""Put a question in the voice and format that the user asked for."""
+"""Put a question in the voice and format that the user asked for, or make a conversation's scenario of it."""
 
 from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from synth.generate.candidate import Candidate, Recipe, ask_about
+from synth.generate.candidate import Candidate
+from synth.generate.recipe import Recipe
+from synth.generate.word_checks import question_fault
 from synth.llm.tasks import Task, line
-from synth.model.config import StylingConfig
 
 
 class Reworded(BaseModel):
     question: str
 
 
-def style_lines(styling: StylingConfig) -> list[str]:
-    labelled = (
-        ("Who is asking:", styling.scenario),
-        ("What the application they ask does:", styling.task),
-        ("Format of their message:", styling.input_format),
-    )
-    return [line(label, text) for label, text in labelled if text]
+class Scene(BaseModel):
+    user: str
+    scenario: str
 
+
+_SAME_THING = "keep every name, number and condition, add no facts, and do not answer it."
 
 STYLE = Task(
-    "Reword the Question as this user would type it, in their voice and format. It must ask for the same thing: "
-    "keep every name, number and condition, add no facts, and do not answer it.",
+    f"Reword the Question as this user would type it, in their voice and format. It must ask for the same thing: "
+    f"{_SAME_THING}",
     examples=[
         (
             "Who is asking: a tourist in a hurry\nFormat of their message: short, no capitals\n"
@@ -36,19 +35,50 @@ STYLE = Task(
             "Question: If the library is closed, where can books be returned?",
             {"question": "Could you kindly tell me where I may return my books if the library is closed?"},
         ),
+        (
+            "Length: a few keywords, as in a search box\nQuestion: What is the nightly fee for a 12 metre boat?",
+            {"question": "nightly fee 12 metre boat"},
+        ),
+    ],
+    temperature=0.4,
+)
+
+SCENE = Task(
+    "Set the scene for a chat with an assistant, in which a user needs the Question answered. Describe the user in a "
+    "few words. Then write the scenario in the third person: their situation, and what they want to find out in the "
+    f"course of the chat. It must ask for the same thing: {_SAME_THING}",
+    examples=[
+        (
+            "Question: For how many nights can a visitor berth be booked?",
+            {
+                "user": "a sailor planning a cruise, friendly and brief",
+                "scenario": "A sailor is planning a stay in the harbour and wants to know for how many nights a "
+                "visitor berth can be booked.",
+            },
+        ),
     ],
     temperature=0.4,
 )
 
 
 async def style(candidates: Sequence[Candidate], recipe: Recipe) -> None:
-    def item(candidate: Candidate) -> tuple[list[str], type[Reworded]]:
-        return [
-            *style_lines(recipe.styling),
-            line("Question:", candidate.question),
-            *candidate.language_line(),
-        ], Reworded
+    for_all = recipe.conversations or recipe.styling.restyles_input
+    chosen = [candidate for candidate in candidates if for_all or candidate.voice.lines()]
+    for candidate in chosen:
+        # A voice brings words of its own, so what the question itself invented can only be told before.
+        if recipe.critic.small and candidate.standing:
+            candidate.fail(question_fault(candidate))
+        candidate.styled = True
 
-    if recipe.styling.restyles_input:
-        for candidate, reply in await ask_about(candidates, recipe.writer, STYLE, item):
-            candidate.reword(reply.question)
+    def lines(candidate: Candidate) -> list[str]:
+        asker = [*recipe.style_lines(), *candidate.voice.lines()]
+        return [*asker, line("Question:", candidate.question), *candidate.language_line()]
+
+    if recipe.conversations:
+        for candidate, scene in await recipe.writer.ask(chosen, SCENE, lambda each: (lines(each), Scene)):
+            candidate.reword(scene.scenario)
+            candidate.user = candidate.voice.persona or scene.user.strip()
+    else:
+        for candidate, reply in await recipe.writer.ask(chosen, STYLE, lambda each: (lines(each), Reworded)):
+            if reply.question != candidate.question:
+                candidate.reword(reply.question)

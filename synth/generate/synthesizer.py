@@ -1,31 +1,55 @@
 """Generation from Python, under DeepEval's names."""
 
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
+from synth.dataset.files import save_goldens
 from synth.dataset.workspace import workspace
 from synth.errors import InputError
+from synth.generate.contexts import checked_contexts
 from synth.generate.file_store import FileStore
 from synth.generate.job import Job
 from synth.generate.pipeline import Store
+from synth.generate.sources import Contexts, Documents, Goldens, Scratch, Source
 from synth.llm.pool import CallSettings
-from synth.model.config import ContextConstructionConfig, EvolutionConfig, FiltrationConfig, StylingConfig
-from synth.model.golden import Golden
+from synth.model.config import (
+    ContextConstructionConfig,
+    ConversationalStylingConfig,
+    EvolutionConfig,
+    FiltrationConfig,
+    StylingConfig,
+)
+from synth.model.golden import AnyGolden, ConversationalGolden, Golden
 from synth.model.run import Rejection, Summary
 from synth.observer import Observer
-from synth.sync import run_sync
+from synth.sync import blocking
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 StrPath = str | os.PathLike[str]
+Sort = TypeVar("Sort", Golden, ConversationalGolden)
+
+
+class Run(TypedDict, total=False):
+    """What every `generate_*` method also takes."""
+
+    num_goldens: int | None
+    """An exact count, in place of the `max_goldens_per_*` limit."""
+    output: StrPath | None
+    """A dataset to save to, which is then resumed and topped up as by the command. Else no file is written."""
 
 
 class Synthesizer:
     """Writes verified goldens. `model` is a model string, or an object with `async a_generate(prompt)`.
 
-    After a call, also one that raised, `synthetic_goldens` holds every golden accepted so far, and `summary` and
-    `rejections` describe that call.
+    A call returns fewer goldens than asked for only with a logged warning that gives the reasons. After a call, also
+    one that raised, `synthetic_goldens` and `synthetic_conversational_goldens` hold every golden accepted so far, and
+    `summary` and `rejections` describe that call.
     """
 
     def __init__(
@@ -36,8 +60,9 @@ class Synthesizer:
         filtration_config: FiltrationConfig | None = None,
         evolution_config: EvolutionConfig | None = None,
         styling_config: StylingConfig | None = None,
-        *,
+        conversational_styling_config: ConversationalStylingConfig | None = None,
         cost_tracking: bool = False,
+        *,
         seed: int = 0,
         language: str | None = None,
     ) -> None:
@@ -48,37 +73,14 @@ class Synthesizer:
         self.filtration_config = filtration_config or FiltrationConfig()
         self.evolution_config = evolution_config or EvolutionConfig()
         self.styling_config = styling_config or StylingConfig()
+        self.conversational_styling_config = conversational_styling_config or ConversationalStylingConfig()
         self.cost_tracking = cost_tracking
         self.seed = seed
         self.language = language
         self.synthetic_goldens: list[Golden] = []
+        self.synthetic_conversational_goldens: list[ConversationalGolden] = []
         self.rejections: list[Rejection] = []
         self.summary: Summary | None = None
-
-    def generate_goldens_from_docs(
-        self,
-        document_paths: StrPath | Iterable[StrPath],
-        include_expected_output: bool = True,
-        max_goldens_per_context: int = 2,
-        context_construction_config: ContextConstructionConfig | None = None,
-        *,
-        num_goldens: int | None = None,
-        output: StrPath | None = None,
-    ) -> list[Golden]:
-        """Return `num_goldens` goldens, or fewer with a logged warning that gives the reasons.
-
-        No file is written unless `output` names a dataset, which is then resumed and topped up as by the command.
-        """
-        return run_sync(
-            self.a_generate_goldens_from_docs(
-                document_paths,
-                include_expected_output,
-                max_goldens_per_context,
-                context_construction_config,
-                num_goldens=num_goldens,
-                output=output,
-            )
-        )
 
     async def a_generate_goldens_from_docs(
         self,
@@ -86,45 +88,162 @@ class Synthesizer:
         include_expected_output: bool = True,
         max_goldens_per_context: int = 2,
         context_construction_config: ContextConstructionConfig | None = None,
-        *,
+        **run: Unpack[Run],
+    ) -> list[Golden]:
+        """From files and folders."""
+        source = _documents(document_paths, context_construction_config, max_goldens_per_context)
+        return await self._generate(Golden, source, include_expected_output, **run)
+
+    async def a_generate_goldens_from_contexts(
+        self,
+        contexts: Sequence[Sequence[str]],
+        include_expected_output: bool = True,
+        max_goldens_per_context: int = 2,
+        source_files: Sequence[str | None] | None = None,
+        **run: Unpack[Run],
+    ) -> list[Golden]:
+        """From ready-made contexts, each a list of chunks."""
+        source = Contexts(checked_contexts(contexts, source_files), _limit(max_goldens_per_context, run))
+        return await self._generate(Golden, source, include_expected_output, **run)
+
+    async def a_generate_goldens_from_goldens(
+        self,
+        goldens: Iterable[AnyGolden],
+        max_goldens_per_golden: int = 2,
+        include_expected_output: bool = True,
+        **run: Unpack[Run],
+    ) -> list[Golden]:
+        """Other questions on these goldens' contexts or, if they have none, more in their manner."""
+        source = Goldens(list(goldens), _limit(max_goldens_per_golden, run))
+        return await self._generate(Golden, source, include_expected_output, **run)
+
+    async def a_generate_goldens_from_scratch(self, num_goldens: int, *, output: StrPath | None = None) -> list[Golden]:
+        """From the styling alone. They have no expected output, and are marked as not grounded."""
+        return await self._generate(Golden, Scratch(), True, num_goldens, output)
+
+    async def a_generate_conversational_goldens_from_docs(
+        self,
+        document_paths: StrPath | Iterable[StrPath],
+        include_expected_outcome: bool = True,
+        max_goldens_per_context: int = 2,
+        context_construction_config: ContextConstructionConfig | None = None,
+        **run: Unpack[Run],
+    ) -> list[ConversationalGolden]:
+        source = _documents(document_paths, context_construction_config, max_goldens_per_context)
+        return await self._generate(ConversationalGolden, source, include_expected_outcome, **run)
+
+    async def a_generate_conversational_goldens_from_contexts(
+        self,
+        contexts: Sequence[Sequence[str]],
+        include_expected_outcome: bool = True,
+        max_goldens_per_context: int = 2,
+        source_files: Sequence[str | None] | None = None,
+        **run: Unpack[Run],
+    ) -> list[ConversationalGolden]:
+        source = Contexts(checked_contexts(contexts, source_files), _limit(max_goldens_per_context, run))
+        return await self._generate(ConversationalGolden, source, include_expected_outcome, **run)
+
+    async def a_generate_conversational_goldens_from_goldens(
+        self,
+        goldens: Iterable[AnyGolden],
+        max_goldens_per_golden: int = 2,
+        include_expected_outcome: bool = True,
+        **run: Unpack[Run],
+    ) -> list[ConversationalGolden]:
+        source = Goldens(list(goldens), _limit(max_goldens_per_golden, run))
+        return await self._generate(ConversationalGolden, source, include_expected_outcome, **run)
+
+    async def a_generate_conversational_goldens_from_scratch(
+        self, num_goldens: int, *, output: StrPath | None = None
+    ) -> list[ConversationalGolden]:
+        return await self._generate(ConversationalGolden, Scratch(), True, num_goldens, output)
+
+    generate_goldens_from_docs = blocking(a_generate_goldens_from_docs)
+    generate_goldens_from_contexts = blocking(a_generate_goldens_from_contexts)
+    generate_goldens_from_goldens = blocking(a_generate_goldens_from_goldens)
+    generate_goldens_from_scratch = blocking(a_generate_goldens_from_scratch)
+    generate_conversational_goldens_from_docs = blocking(a_generate_conversational_goldens_from_docs)
+    generate_conversational_goldens_from_contexts = blocking(a_generate_conversational_goldens_from_contexts)
+    generate_conversational_goldens_from_goldens = blocking(a_generate_conversational_goldens_from_goldens)
+    generate_conversational_goldens_from_scratch = blocking(a_generate_conversational_goldens_from_scratch)
+
+    def save_as(self, file_type: str, directory: StrPath, file_name: str | None = None, quiet: bool = False) -> str:
+        """Save every golden made so far, and give the file's path. `file_name` has no extension."""
+        if file_name and ("." in file_name or Path(file_name).name != file_name):
+            raise InputError(
+                "file_name takes no dots or folders: its extension is file_type, and its folder directory."
+            )
+        path = Path(directory) / f"{file_name or time.strftime('%Y%m%d_%H%M%S')}.{file_type.lstrip('.')}"
+        save_goldens(path, self._made())
+        if not quiet:
+            Observer().notice(f"Saved {len(self._made())} goldens to {path}.")
+        return str(path)
+
+    def to_pandas(self) -> "DataFrame":
+        """A row for each golden made so far."""
+        try:
+            from pandas import DataFrame
+        except ImportError as error:
+            raise InputError("to_pandas needs pandas: pip install pandas.") from error
+        return DataFrame([dict.fromkeys(type(each).model_fields) | each.model_dump() for each in self._made()])
+
+    def _made(self) -> list[AnyGolden]:
+        if not self.synthetic_goldens and not self.synthetic_conversational_goldens:
+            raise InputError("There are no goldens yet. Call one of the generate methods first.")
+        return [*self.synthetic_goldens, *self.synthetic_conversational_goldens]
+
+    async def _generate(
+        self,
+        sort: type[Sort],
+        source: Source,
+        with_answers: bool,
         num_goldens: int | None = None,
         output: StrPath | None = None,
-    ) -> list[Golden]:
-        paths = [document_paths] if isinstance(document_paths, str | os.PathLike) else document_paths
+    ) -> list[Sort]:
+        conversations = sort is ConversationalGolden
         cache_file = workspace(Path(output).resolve().parent) / "cache.sqlite" if output else None
         job = Job(
-            paths=[Path(path) for path in paths],
+            source=source,
             count=num_goldens,
-            goldens_per_context=max_goldens_per_context,
+            conversations=conversations,
             model=self.model,
             seed=self.seed,
             language=self.language,
-            contexts=context_construction_config or ContextConstructionConfig(),
             evolution=self.evolution_config,
-            styling=self.styling_config,
+            styling=self.conversational_styling_config.as_styling() if conversations else self.styling_config,
             filtration=self.filtration_config,
             calls=CallSettings(concurrency=self.max_concurrent, cache_file=cache_file),
             observer=Observer(),
         )
+
+        def as_asked(goldens: Iterable[AnyGolden]) -> list[Sort]:
+            # The answer is written either way, since a question is verified by answering it.
+            blank = {} if with_answers else {"expected_outcome" if conversations else "expected_output": None}
+            return [each.model_copy(update=blank) for each in goldens if isinstance(each, sort) and each.counts]
+
         with FileStore(Path(output)) if output else nullcontext(Store()) as store:
             try:
                 await job.run(store)
             finally:
-                added = self._keep(job, include_expected_output)
-        if self.summary and self.summary.written < self.summary.requested:
-            job.observer.notice(" ".join([self.summary.shortfall(), *self.summary.notes]))
-        if self.summary and self.cost_tracking:
-            job.observer.notice(self.summary.usage.brief())
-        return _as_asked([golden for golden in store.goldens if golden.counts], include_expected_output) + added
+                added = as_asked(job.generation.added if job.generation else [])
+                self._keep(job, added)
+        if (summary := job.summary()) and summary.written < summary.requested:
+            job.observer.notice(" ".join([summary.shortfall(), *summary.notes]))
+        if summary and self.cost_tracking:
+            job.observer.notice(summary.usage.brief())
+        return as_asked(store.goldens) + added
 
-    def _keep(self, job: Job, include_expected_output: bool) -> list[Golden]:
+    def _keep(self, job: Job, added: Sequence[AnyGolden]) -> None:
         self.summary = job.summary()
         self.rejections = job.generation.rejections if job.generation else []
-        added = _as_asked(job.generation.added if job.generation else [], include_expected_output)
-        self.synthetic_goldens += added
-        return added
+        self.synthetic_goldens += [each for each in added if isinstance(each, Golden)]
+        self.synthetic_conversational_goldens += [each for each in added if isinstance(each, ConversationalGolden)]
 
 
-def _as_asked(goldens: list[Golden], include_expected_output: bool) -> list[Golden]:
-    """The answer is written either way, since a question is verified by answering it."""
-    return goldens if include_expected_output else [g.model_copy(update={"expected_output": None}) for g in goldens]
+def _documents(paths: StrPath | Iterable[StrPath], config: ContextConstructionConfig | None, each: int) -> Documents:
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return Documents([Path(path) for path in listed], config or ContextConstructionConfig(), per_context=each)
+
+
+def _limit(most_each: int, run: Run) -> int | None:
+    return most_each if run.get("num_goldens") is None else None

@@ -56,7 +56,7 @@ async def load_corpus(
         for result in read_given_chunks(chunks_file):
             take(result, lambda given: [Chunk(given.source, given.text, 0, given.title)])
 
-    corpus = Corpus(chunks, skipped, cross_file=config.allow_cross_file_contexts)
+    corpus = Corpus(chunks, skipped, config)
     if config.embedder and corpus.usable:
         embedder = pool.get(config.embedder)
         observer.notice(f"Linking chunks with {destination(embedder)}.")

@@ -34,4 +34,8 @@ def stem(word: str) -> str:
 
 def terms(text: str) -> set[str]:
     """The stems of the words that carry meaning."""
-    return {stem(word) for word in words(text) if word not in FUNCTION_WORDS}
+    return set(stems(text))
+
+
+def stems(text: str) -> list[str]:
+    return [stem(word) for word in words(text) if word not in FUNCTION_WORDS]

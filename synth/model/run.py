@@ -4,9 +4,8 @@ from enum import StrEnum
 
 from pydantic import BaseModel, Field
 
-from synth.model.config import Evolution
 from synth.model.document import Skipped
-from synth.model.golden import Evidence, Golden
+from synth.model.golden import AnyGolden, Evidence
 
 
 class Reason(StrEnum):
@@ -18,6 +17,7 @@ class Reason(StrEnum):
     WRONG_LANGUAGE = "wrong-language"
     OFF_STYLE = "off-style"
     WRONG_KIND = "wrong-kind"
+    LOW_SCORE = "low-score"
     DUPLICATE = "duplicate"
     NO_REPLY = "no-reply"
 
@@ -31,31 +31,27 @@ class Anchor(BaseModel, frozen=True):
 
 
 class Slot(BaseModel):
-    """One planned candidate. A multi-context one has an anchor in each of its chunks."""
+    """One planned candidate. It has an anchor for each fact that it asks about, so none if it is from scratch."""
 
     number: int
-    kind: Evolution
+    kind: str
+    then: list[str] = Field(default_factory=list)
+    """The kinds of any further rewrites."""
     anchors: list[Anchor]
+    origin: Anchor | None = None
+    """For an in-breadth question, the neighbouring sentence that it sets out from."""
     already_asked: list[str] = Field(default_factory=list)
 
 
 class Rejection(BaseModel):
     reason: Reason
     detail: str
-    kind: Evolution
-    source_file: str
+    kind: str
+    source_file: str | None = None
     input: str | None = None
     expected_output: str | None = None
     evidence: list[Evidence] = Field(default_factory=list)
     lineage: list[str] = Field(default_factory=list)
-
-
-class Outcome(BaseModel):
-    """What became of a slot: a golden or a rejection."""
-
-    slot: Slot
-    golden: Golden | None = None
-    rejection: Rejection | None = None
 
 
 class Usage(BaseModel):
@@ -66,9 +62,29 @@ class Usage(BaseModel):
     cost_usd: float | None = 0.0
     """None once any call had no known price."""
 
+    def __add__(self, other: "Usage") -> "Usage":
+        pairs = ((name, own, getattr(other, name)) for name, own in self)
+        return Usage.model_validate({name: None if None in both else sum(both) for name, *both in pairs})
+
+    def times(self, factor: float) -> "Usage":
+        counts = {name: round(value * factor) for name, value in self if name != "cost_usd"}
+        return Usage(**counts, cost_usd=self.cost_usd and round(self.cost_usd * factor, 10))
+
+    def cost_in_words(self) -> str:
+        return "cost unknown" if self.cost_usd is None else f"${self.cost_usd:.{4 if 0 < self.cost_usd < 0.1 else 2}f}"
+
     def brief(self) -> str:
-        cost = "cost unknown" if self.cost_usd is None else f"${self.cost_usd:.{4 if 0 < self.cost_usd < 0.1 else 2}f}"
-        return f"{self.calls:,} call{'' if self.calls == 1 else 's'}, {cost}"
+        return f"{self.calls:,} call{'' if self.calls == 1 else 's'}, {self.cost_in_words()}"
+
+
+class Outcome(BaseModel):
+    """What became of a slot: a golden or a rejection."""
+
+    slot: Slot
+    golden: AnyGolden | None = None
+    rejection: Rejection | None = None
+    spent: Usage | None = None
+    """On a batch's last outcome: what the run has used since the batch before."""
 
 
 class Summary(BaseModel):
@@ -89,3 +105,22 @@ class Summary(BaseModel):
     def shortfall(self) -> str:
         rejected = f" Rejected: {self.reasons_in_words()}." if self.rejected else ""
         return f"Only {self.written} of {self.requested} goldens could be verified.{rejected}"
+
+
+class Estimate(BaseModel):
+    """The result of `synth generate --dry-run`."""
+
+    requested: int
+    written: int
+    """What the dataset holds already."""
+    planned: int
+    kinds: dict[str, int]
+    documents: dict[str, int]
+    """How many of the planned goldens each document gets."""
+    assumed_rejection_rate: float
+    rejected: dict[str, int] = Field(default_factory=dict)
+    skipped: list[Skipped]
+    notes: list[str]
+    usage: Usage
+    """What the dry run itself spent: nothing."""
+    estimate: Usage

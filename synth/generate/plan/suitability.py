@@ -2,7 +2,16 @@
 
 import re
 
-from synth.generate.cues import conditional, event_year, is_negated, leans_on_its_neighbours, limit
+from synth.generate.candidate import Fact
+from synth.generate.cues import (
+    conditional,
+    event_year,
+    figure,
+    is_negated,
+    leans_on_its_neighbours,
+    limit,
+    specific_detail,
+)
 from synth.generate.numbers import years
 from synth.generate.passage import Passage
 from synth.ingest.terms import terms
@@ -18,24 +27,18 @@ _POINTER = re.compile(
     re.I,
 )
 _MEASURES = terms("one two three minute hour day week month year business calendar within up each per not need request")
-_ENGLISH = re.compile(r"\b(?:the|and|of|to|is|are|you)\b", re.I)
 _LIST_NUMBER = re.compile(r"^\d+[.)]\s")
 _FIGURE = re.compile(r"(?<![A-Za-z\d#-])\d")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 
 
-def suitability(passage: Passage, index: int, kind: Evolution, *, guided: bool) -> float | None:
+def suitability(passage: Passage, index: int, kind: str, *, guided: bool) -> float | None:
     """Higher is better. None if the kind cannot be made from it, as for a `guided` model with nothing to work out."""
     sentence = _LIST_NUMBER.sub("", passage.sentences[index])
-    computable = kind is Evolution.REASONING and bool(limit(sentence) or event_year(sentence))
-    if kind is Evolution.REASONING and guided and not computable:
-        return None
     is_row = sentence.startswith("|")
     is_header = is_row and passage.lead_in(index) is None and not passage.chunk.table_header
-    # Outside English no cue is found, which says nothing against the sentence.
-    if kind is Evolution.CONSTRAINED and guided and (is_row or _ENGLISH.search(sentence)) and not conditional(sentence):
-        return None
-    if kind is Evolution.MULTICONTEXT and guided and not _is_plain_figure(passage, index):
+    has_material = _has_material(passage, index, kind)
+    if guided and has_material is False:
         return None
     if sentence.endswith((":", "?", "：", "？")) or is_header or _POINTER.search(sentence):
         return -1.0
@@ -47,11 +50,30 @@ def suitability(passage: Passage, index: int, kind: Evolution, *, guided: bool) 
     score = 1.4 + 0.4 * bool(_RULE.search(sentence)) + 0.3 * bool(_NAME.search(sentence)) - max(0, size - 16) * 0.06
     if guided:
         score += _ease(passage, index)
-    if kind is Evolution.REASONING:
-        return score + 0.4 * number + 0.6 * amount + 1.2 * computable
-    if kind is Evolution.CONSTRAINED:
-        return score + 1.3 * (is_row or bool(conditional(sentence))) + 0.3 * number + 0.4 * amount
+    if kind == Evolution.REASONING:
+        return score + 0.4 * number + 0.6 * amount + 1.2 * bool(has_material)
+    if kind in (Evolution.CONSTRAINED, Evolution.HYPOTHETICAL, Evolution.CONCRETIZING):
+        return score + 1.3 * (is_row or bool(has_material)) + 0.3 * number + 0.4 * amount
     return score + 0.7 * number + 0.6 * amount
+
+
+def _has_material(passage: Passage, index: int, kind: str) -> bool | None:
+    """Whether code can find in the sentence what the kind is made of. None for a kind that needs nothing."""
+    sentence = _LIST_NUMBER.sub("", passage.sentences[index])
+    match kind:
+        case Evolution.REASONING:
+            return bool(limit(sentence) or event_year(sentence))
+        case Evolution.CONSTRAINED:
+            return bool(conditional(sentence))
+        case Evolution.HYPOTHETICAL:
+            return bool(conditional(sentence) or event_year(sentence))
+        case Evolution.CONCRETIZING:
+            return bool(specific_detail(sentence))
+        case Evolution.MULTICONTEXT:
+            return _is_plain_figure(passage, index)
+        case Evolution.COMPARATIVE:
+            return bool(figure(sentence)) and not is_negated(sentence) and not leans_on_its_neighbours(sentence)
+    return None
 
 
 def _is_plain_figure(passage: Passage, index: int) -> bool:
@@ -81,12 +103,21 @@ def _ease(passage: Passage, index: int) -> float:
     )
 
 
-def kinship(passage: Passage, index: int, other: Passage, other_index: int) -> float | None:
+def kinship(fact: Fact, other_fact: Fact) -> float | None:
     """How well two sentences make one question: the same subject, and other facts. None if they say much the same."""
-    own, others = passage.terms[index], other.terms[other_index]
+    (passage, index), (other, other_index) = fact, other_fact
+    own, others = fact.terms, other_fact.terms
     if len(own & others) >= 0.6 * min(len(own), len(others)):
         return None
     subject = len({term for term in (own & others) - _MEASURES if not term.isdigit()})
     same_topic = bool(passage.topic_terms & other.topic_terms - _MEASURES)
-    both_say_it = passage.amounts[index] & other.all_amounts or other.amounts[other_index] & passage.all_amounts
+    both_say_it = passage is not other and (
+        passage.amounts[index] & other.all_amounts or other.amounts[other_index] & passage.all_amounts
+    )
     return 0.4 * min(subject, 2) + 0.5 * same_topic - 1.1 - 1.5 * (not subject) - 2 * bool(both_say_it)
+
+
+def are_comparable(sentence: str, other: str) -> bool:
+    """Whether they state different figures in the same unit."""
+    own, others = figure(sentence), figure(other)
+    return bool(own and others and own[1:] == others[1:] and own.value != others.value)

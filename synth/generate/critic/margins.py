@@ -1,0 +1,79 @@
+"""The critic for a small model. It nearly always says yes, so what is read is its margin on one question.
+
+Each threshold holds for the default model and the very wording beside it. Other small models get 0.
+"""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from synth.generate.critic.claim import Claim
+from synth.generate.roles import Fault, Role
+from synth.llm.tasks import line
+from synth.model.config import Evolution
+from synth.model.run import Reason
+
+_CORRECT = "Is the Answer correct and fully supported by the Text?"
+_ANSWERED = "Does the Text give the answer to exactly this Question?"
+
+# For the two questions above. The model is less sure of an answer that is not in one sentence word for word.
+_LOOKED_UP = (5.3, 2.5)
+_JOINED = (4.3, 0.8)
+_WORKED_OUT = (2.0, -1.0)
+_BENEFIT_OF_DOUBT = 1.3
+_UNANSWERED_BELOW = 0.0
+_LEAST_GAIN_FROM_JOINING = 1.0
+
+
+async def examine_by_margin(claims: Sequence[Claim], critic: Role) -> None:
+    """On style and clarity its margins are noise, so those are left to the checks on words."""
+    for claim in claims:
+        if claim.claims_support:
+            await _support(claim, critic)
+        if claim.is_a(Evolution.MULTICONTEXT) and len(claim.chunks) > 1:
+            await _needs_every_chunk(claim, critic)
+        if claim.is_a(Evolution.UNANSWERABLE):
+            await _unanswered(claim, critic)
+        await _kinds(claim, critic)
+
+
+async def _support(claim: Claim, critic: Role) -> None:
+    thresholds = _WORKED_OUT if claim.worked else _JOINED if claim.is_a(Evolution.MULTICONTEXT) else _LOOKED_UP
+    # Both open with the evidence, so it is read once.
+    shown = [*claim.evidence, claim.question_line]
+    probes = [
+        ("supported", shown + claim.answer_lines, _CORRECT, thresholds[0], "the evidence does not give this answer"),
+        ("answerable", shown, _ANSWERED, thresholds[1], "the evidence answers another question"),
+    ][claim.answer is None :]
+    excesses = []
+    for check, lines, question, threshold, otherwise in probes:
+        if (margin := await critic.margin(claim, lines, question)) is not None:
+            excesses.append(margin - threshold * critic.calibrated)
+            if not claim.audited:
+                detail = f"{otherwise} (margin {margin:.1f}, needs {threshold * critic.calibrated:g})"
+                claim.record(check, excesses[-1], Fault(Reason.UNSUPPORTED, detail))
+    if claim.audited and excesses:
+        check, *_, otherwise = probes[0]
+        excess = fmean(excesses) + _BENEFIT_OF_DOUBT * critic.calibrated
+        claim.record(check, excess, Fault(Reason.UNSUPPORTED, otherwise))
+
+
+async def _needs_every_chunk(claim: Claim, critic: Role) -> None:
+    pass
+
+
+async def _unanswered(claim: Claim, critic: Role) -> None:
+    threshold = (_UNANSWERED_BELOW + _BENEFIT_OF_DOUBT * claim.audited) * critic.calibrated
+    for chunk in claim.chunks:
+        if (margin := await critic.margin(claim, [chunk, claim.question_line], _ANSWERED)) is not None:
+            detail = f"the documents may answer it (margin {margin:.1f}, must be under {threshold:g})"
+            claim.record("unanswered", threshold - margin, Fault(Reason.WRONG_KIND, detail))
+
+
+async def _kinds(claim: Claim, critic: Role) -> None:
+    """Alone, its margin on a kind says little. The rise from the earlier wording to the final one says more."""
+    for kind, earlier in claim.unproved:
+        asked = f"Is this {kind.definition.rstrip('.')}?"
+        before = await critic.margin(claim, [line("Question:", earlier)], asked)
+        after = await critic.margin(claim, [claim.question_line], asked)
+        if before is not None and after is not None:
+            claim.record("right_kind", min(after, after - before), Fault(Reason.WRONG_KIND, "it is not of its kind"))

@@ -1,0 +1,1 @@
+"""A dataset drawn as one self-contained page."""
