@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from synth.dataset.evaluation_dataset import EvaluationDataset
     from synth.errors import InputError, ProviderError, SynthError
     from synth.generate.synthesizer import Synthesizer
     from synth.model.config import (
@@ -13,15 +14,18 @@ if TYPE_CHECKING:
         FiltrationConfig,
         StylingConfig,
     )
-    from synth.model.golden import Golden
+    from synth.model.golden import ConversationalGolden, Golden, Persona
 
 __all__ = [
     "ContextConstructionConfig",
+    "ConversationalGolden",
+    "EvaluationDataset",
     "Evolution",
     "EvolutionConfig",
     "FiltrationConfig",
     "Golden",
     "InputError",
+    "Persona",
     "ProviderError",
     "StylingConfig",
     "SynthError",
@@ -29,7 +33,7 @@ __all__ = [
 ]
 
 # Searched in this order, lightest first, when a name is first used: `synth --help` loads none of them.
-_HOMES = ("errors", "model.config", "model.golden", "generate.synthesizer")
+_HOMES = ("errors", "model.config", "model.golden", "dataset.evaluation_dataset", "generate.synthesizer")
 
 if not TYPE_CHECKING:
 

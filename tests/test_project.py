@@ -11,7 +11,7 @@ from pathlib import Path
 import jsonschema
 from support import ROOT, SAMPLE_DOCS, generate, saved
 
-LAYERS = {"model": 0, "llm": 1, "ingest": 2, "dataset": 3, "generate": 4, "cli": 5}
+LAYERS = {"model": 0, "llm": 1, "ingest": 2, "dataset": 3, "generate": 4, "review": 4, "cli": 5}
 
 
 def test_the_schemas_are_current():

@@ -17,6 +17,11 @@ COMMANDS = {
     "generate": ("synth.cli.generate", "Make a dataset of verified goldens from documents."),
     "ingest": ("synth.cli.ingest", "Show what is read and how it is chunked. Uses no model."),
     "rejected": ("synth.cli.rejected", "Show the candidates that were dropped, and why."),
+    "review": ("synth.cli.review", "Approve, reject and edit goldens, on a local page or from a sheet."),
+    "check": ("synth.cli.check", "Find goldens that the documents no longer back. Uses no model."),
+    "push": ("synth.cli.push", "Commit the approved goldens to a branch of a git repo."),
+    "pull": ("synth.cli.pull", "Fetch goldens from a git repo."),
+    "convert": ("synth.cli.convert", "Convert a dataset to another format, or for another tool."),
 }
 
 
