@@ -8,8 +8,8 @@ import click
 from synth.cli.main import synth
 from synth.cli.settings import Setting
 from synth.model.document import GivenChunk
-from synth.model.golden import Golden
-from synth.model.journal import Entry
+from synth.model.golden import ConversationalGolden, Golden
+from synth.model.journal import Action, Entry
 from synth.model.run import Summary
 
 _TYPES = {"integer": "integer", "float": "number", "boolean": "boolean"}
@@ -37,6 +37,8 @@ def _settings() -> dict[str, object]:
 def schemas() -> dict[str, str]:
     found = {
         "golden": Golden.model_json_schema(),
+        "conversational-golden": ConversationalGolden.model_json_schema(),
+        "review-action": Action.model_json_schema(),
         "chunk": GivenChunk.model_json_schema(),
         "journal-entry": Entry.model_json_schema(),
         "generate-summary": Summary.model_json_schema(),

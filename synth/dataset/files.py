@@ -1,51 +1,86 @@
-"""Read a dataset file, and add to it without touching what is there."""
+"""Load and save a dataset, and add to one without touching what is there."""
 
-import json
 import os
 import secrets
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from pydantic import ValidationError
-
+from synth.dataset.changes import Changes, write_lock
+from synth.dataset.content import Content, check_size, format_of
+from synth.dataset.identity import by_id
+from synth.dataset.spellings import AS_USUAL, Notice, Spelling
 from synth.errors import InputError
-from synth.ingest.records import is_json_lines, json_records
-from synth.model.golden import FORMAT, Golden
-
-EXTENSIONS = (".jsonl", ".json")
+from synth.model.golden import AnyGolden
+from synth.observer import log
 
 
 def check_name(path: Path) -> None:
-    if path.suffix.lower() not in EXTENSIONS:
-        raise InputError(f"A dataset's name must end in {' or '.join(EXTENSIONS)}, and {path} does not.")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file for the dataset.")
+    format_of(path)
 
 
-def load_goldens(path: Path) -> list[Golden]:
-    """A file that does not exist yet holds none."""
-    return [_golden(record, place) for place, record in json_records(path, _read(path))]
+def check_exists(path: Path) -> None:
+    check_name(path)
+    if not path.is_file():
+        raise InputError(f"{path} does not exist. Name a dataset, or make one with synth generate.")
 
 
-def append_goldens(path: Path, goldens: Sequence[Golden]) -> None:
+def read_bytes(path: Path) -> bytes:
+    """A file that does not exist yet is empty."""
+    check_name(path)
+    try:
+        check_size(path, path.stat().st_size)
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""
+
+
+def load_goldens(path: Path, notice: Notice = log.warning, spelling: Spelling = AS_USUAL) -> list[AnyGolden]:
+    """With every review action so far, saved to the file or not. A file that does not exist yet holds none."""
+    changes = Changes(path)
+    unsaved = changes.since(0)  # before the file, since a checkpoint moves them there
+    content = Content(path, read_bytes(path), notice, spelling)
+    if not unsaved or not path.exists():
+        return content.goldens
+    goldens = by_id(content)
+    changes.replay(unsaved, goldens)
+    return list(goldens.values())
+
+
+def save_goldens(path: Path, goldens: Sequence[AnyGolden]) -> None:
+    """Replace whatever the file holds."""
+    check_name(path)
+    write_atomically(path, Content(path).encode(goldens))
+    Changes(path).path.unlink(missing_ok=True)
+
+
+def append_goldens(path: Path, goldens: Sequence[AnyGolden]) -> None:
     """Add those whose ids are new. The file is read afresh, so edits made during a run survive."""
-    text = _read(path)
-    records = [record for _, record in json_records(path, text)]
-    known = {str(record.get("id")) for record in records}
-    new = [golden.model_dump(mode="json") for golden in goldens if golden.id not in known]
-    if not new:
-        return
-    if is_json_lines(path):
-        gap = "\n" if text and not text.endswith("\n") else ""
-        text += gap + "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in new)
-    else:
-        text = json.dumps(records + new, ensure_ascii=False, indent=2) + "\n"
-    write_atomically(path, text.encode(errors="backslashreplace"))
+    with write_lock(path):
+        if not path.exists():
+            Changes(path).path.unlink(missing_ok=True)  # they were to a dataset that has been deleted
+        data = read_bytes(path)
+        content = Content(path, data)
+        known = {golden.id for golden in content.goldens if golden.id}
+        if not (new := [golden for golden in goldens if golden.id not in known]):
+            return
+        if content.format == "jsonl" and b"\0" not in data[:4]:  # in UTF-8, so every byte can stay
+            write_atomically(path, data + b"\n" * (data[-1:] not in (b"", b"\n")) + content.encode(new))
+        else:
+            write_atomically(path, content.encode([*content.goldens, *new]))
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    with staged(path, content) as put_in_place:
+        put_in_place()
+
+
+@contextmanager
+def staged(path: Path, content: bytes) -> Iterator[Callable[[], object]]:
+    """Write beside the file, and give the quick step that replaces it."""
     target = path.resolve()  # through a link, not over it
     target.parent.mkdir(parents=True, exist_ok=True)
     temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
@@ -56,25 +91,6 @@ def write_atomically(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, temporary)
-        temporary.replace(target)
+        yield lambda: temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_bytes().decode("utf-8-sig")
-    except FileNotFoundError:
-        return ""
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from error
-
-
-def _golden(record: dict[str, Any], place: str) -> Golden:
-    if isinstance(version := record.get("format"), int) and version > FORMAT:
-        raise InputError(f"{place}: format {version} is newer than this Synth reads ({FORMAT}). Upgrade Synth.")
-    try:
-        return Golden.model_validate({key: value for key, value in record.items() if value is not None})
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{place}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error

@@ -3,16 +3,27 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from pydantic import ValidationError
 
 from synth.model.journal import Entry
 
 
+def beside(dataset: Path, extension: str) -> Path:
+    dataset = dataset.resolve()
+    return dataset.parent / ".synth" / f"{dataset.name}.{extension}"
+
+
+def append_line(file: BinaryIO, line: bytes) -> None:
+    file.seek(max(0, file.tell() - 1))
+    after_cut_line = file.read(1) not in (b"", b"\n")
+    file.write(b"\n" * after_cut_line + line + b"\n")
+
+
 class Journal:
     def __init__(self, dataset: Path) -> None:
-        dataset = dataset.resolve()
-        self.path = dataset.parent / ".synth" / f"{dataset.name}.journal"
+        self.path = beside(dataset, "journal")
 
     def entries(self) -> Iterator[Entry]:
         with suppress(FileNotFoundError), self.path.open("rb") as file:
@@ -22,6 +33,4 @@ class Journal:
 
     def append(self, entry: Entry) -> None:
         with self.path.open("a+b") as file:
-            file.seek(max(0, file.tell() - 1))
-            after_cut_line = file.read(1) not in (b"", b"\n")
-            file.write(b"\n" * after_cut_line + entry.model_dump_json(exclude_none=True).encode() + b"\n")
+            append_line(file, entry.model_dump_json(exclude_none=True).encode())

@@ -13,7 +13,7 @@ from synth.dataset.journal import Journal
 from synth.dataset.workspace import workspace
 from synth.errors import InputError
 from synth.generate.pipeline import Batch, Store
-from synth.model.golden import Golden
+from synth.model.golden import AnyGolden
 from synth.model.journal import Entry
 from synth.model.run import Outcome, Reason
 
@@ -29,7 +29,7 @@ class FileStore(Store):
         self.path = path
         self.journal = Journal(path)
         self._fingerprint = ""
-        self._unsaved: list[Golden] = []
+        self._unsaved: list[AnyGolden] = []
         self._next_checkpoint = 0.0
         self._timer: asyncio.TimerHandle | None = None
 
@@ -40,7 +40,7 @@ class FileStore(Store):
             self._lock.acquire(timeout=0)
         except Timeout as error:
             raise InputError(
-                f"Another command is writing to {self.path}. Wait for it, or name another file."
+                f"Another command is generating {self.path}. Wait for it, or name another file."
             ) from error
         try:
             self._recover()

@@ -1,7 +1,6 @@
 """A retriever's own chunks. Each is a document named by its id, and is not split again."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -11,15 +10,15 @@ from synth.ingest import limits
 from synth.ingest.builder import UnreadableError
 from synth.ingest.readers.csv import rows
 from synth.ingest.readers.text import decode
-from synth.ingest.records import Record, is_json_lines, json_records
+from synth.ingest.records import Record, is_json_lines, json_records, plain_key, under_header
 from synth.model.document import Document, GivenChunk, Skipped
 
 
 def read_given_chunks(path: Path) -> Iterator[Document | Skipped]:
     places: dict[str, str] = {}
-    for place, record in _records(path):
+    for place, record, *_ in _records(path):
         try:
-            chunk = GivenChunk.model_validate({_key(name): value for name, value in record.items()})
+            chunk = GivenChunk.model_validate({plain_key(name): value for name, value in record.items()})
         except ValidationError as error:
             first = error.errors()[0]
             raise InputError(
@@ -33,11 +32,7 @@ def read_given_chunks(path: Path) -> Iterator[Document | Skipped]:
             yield Skipped(source=chunk.id, skipped="no-text", message="it holds no text")
 
 
-def _key(name: str) -> str:
-    return re.sub("[ -]", "_", name.strip().lower())
-
-
-def _records(path: Path) -> Iterator[Record]:
+def _records(path: Path) -> Iterable[Record]:
     if not path.is_file():
         raise InputError(f"The chunks file {path} does not exist.")
     is_json = is_json_lines(path) or path.suffix.lower() == ".json"
@@ -47,26 +42,17 @@ def _records(path: Path) -> Iterator[Record]:
         raise InputError(f"{path} is over the limit of {limits.megabytes(limits.FILE_BYTES)}. Leave out its vectors.")
     try:
         text = decode(path.read_bytes())
-        return json_records(path, text) if is_json else _under_header(path, rows(text))
+        return json_records(path, text) if is_json else _csv_records(path, text)
     except (UnreadableError, UnicodeError) as error:
         raise InputError(f"Cannot read {path}: {error}.") from error
 
 
-def _under_header(path: Path, table: list[list[str]]) -> Iterator[Record]:
-    header: list[str] = []
-    for number, row in enumerate(table, 1):
-        place = f"{path}, row {number}"
-        if header and any(cell.strip() for cell in row[len(header) :]):
-            raise InputError(
-                f"{place}: it has more cells than the header. Put text that holds the separator in quotes."
-            )
-        if header and "".join(row).strip():
-            yield place, dict(zip(header, row, strict=False))
-        elif (
-            not header
-            and sum(bool(cell.strip()) for cell in row) > 1
-            and any(_key(cell).strip("_").endswith("id") for cell in row)
-        ):
-            header = row
-    if not header:
+def _csv_records(path: Path, text: str) -> list[Record]:
+    if (records := under_header(str(path), rows(text), _is_header)) is None:
         raise InputError(f"{path} has no header row with the columns id and text.")
+    return records
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    names = [plain_key(cell) for cell in row if cell.strip()]
+    return len(names) > 1 and any(name.strip("_").endswith("id") for name in names)

@@ -1,17 +1,21 @@
 """The golden, format 1. Only `input` is required, and unknown keys survive."""
 
-from typing import TYPE_CHECKING, Any, Literal
+import hashlib
+import json
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field, model_validator
+
+from synth.model.interaction import RetrievedContextData, ToolCall, Turn
+from synth.model.shape import NullIsUnset, Open, SavedIfSet
+from synth.model.spacing import squeezed
 
 FORMAT = 1
 
-
-class _Open(BaseModel):
-    model_config = ConfigDict(extra="allow")
+Status = Literal["pending", "approved", "rejected", "stale"]
 
 
-class Evidence(_Open):
+class Evidence(Open):
     """A sentence cut from a source: `text[start:end] == quote` on the text that `synth ingest` prints."""
 
     source: str
@@ -22,23 +26,47 @@ class Evidence(_Open):
     heading: str | None = None
 
 
-class Quality(_Open):
+class Quality(Open):
     score: float | None = None
     generator: str | None = None
     critic: str | None = None
     checks: dict[str, float] = Field(default_factory=dict)
     """The critic's findings: each check that was run, and how sure it was of a pass, from 0 to 1."""
+    chunk_size: SavedIfSet[int] = None
+    """Of the chunks in `context`, in tokens. It tells a paragraph that was cut from one that has grown since."""
 
 
-class Review(_Open):
-    status: Literal["pending", "approved", "rejected", "stale"] = "pending"
+class Difference(Open):
+    """A paragraph that held evidence, as it was and as it is. `new` is None where nothing like it is left."""
+
+    source: str
+    old: str
+    new: str | None = None
+
+
+class Drift(Open):
+    """Why a golden is stale."""
+
+    was: Status = "pending"
+    """The status that it gets back if the documents do."""
+    differences: list[Difference] = Field(default_factory=list)
+    evidence: list[Evidence] = Field(default_factory=list)
+    """With `context`, what an approval puts in place of the old. Empty if some evidence is gone."""
+    context: list[str] = Field(default_factory=list)
+
+
+class Review(Open):
+    status: Status = "pending"
     by: str | None = None
     at: str | None = None
     note: str | None = None
     content_hash: str | None = None
+    earlier: SavedIfSet[list[str]] = None
+    """The content hashes that it had before edits, by which two copies tell which is the newer."""
+    drift: SavedIfSet[Drift] = None
 
 
-class Persona(_Open):
+class Persona(Open):
     """Who the user is in a conversation."""
 
     characteristics: str
@@ -46,12 +74,48 @@ class Persona(_Open):
     metadata: dict[str, Any] | None = None
 
 
-class _Reviewed(_Open):
+class _Reviewed(NullIsUnset):
     """What both kinds of golden can say about themselves. Each lists its own fields, as their order is the file's."""
 
+    QUESTION: ClassVar[str]
+    ANSWER: ClassVar[str]
+
     if TYPE_CHECKING:
+        source_file: str | None = None
+        evidence: list[Evidence] = Field(default_factory=list)
         evolutions: list[str] = Field(default_factory=list)
         review: Review = Field(default_factory=Review)
+
+    @property
+    def question(self) -> str:
+        question: str = getattr(self, self.QUESTION)
+        return question
+
+    @property
+    def answer(self) -> str | None:
+        answer: str | None = getattr(self, self.ANSWER)
+        return answer
+
+    @property
+    def sources(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [self.source_file, *(evidence.source for evidence in self.evidence)])))
+
+    @property
+    def content_hash(self) -> str:
+        """Of what a reviewer vouches for, whitespace aside."""
+        said = [f"{turn.role}:{turn.content}" for turn in getattr(self, "turns", None) or []]
+        parts = [self.question, self.answer or "", *(evidence.quote for evidence in self.evidence), *said]
+        return hashlib.sha256(json.dumps([squeezed(part) for part in parts]).encode()).hexdigest()[:16]
+
+    @property
+    def approved(self) -> bool:
+        """Whether it was approved as it now reads."""
+        return self.review.status == "approved" and self.review.content_hash == self.content_hash
+
+    @property
+    def standing(self) -> Status:
+        """Its status, where an approval of other content counts for nothing."""
+        return "pending" if self.review.status == "approved" and not self.approved else self.review.status
 
     @property
     def counts(self) -> bool:
@@ -64,6 +128,9 @@ class _Reviewed(_Open):
 
 
 class Golden(_Reviewed):
+    QUESTION: ClassVar[str] = "input"
+    ANSWER: ClassVar[str] = "expected_output"
+
     format: int = FORMAT
     id: str | None = None
     input: str
@@ -77,17 +144,22 @@ class Golden(_Reviewed):
     quality: Quality | None = None
     review: Review = Field(default_factory=Review)
     additional_metadata: dict[str, Any] | None = Field(default_factory=dict)
-
-    @property
-    def question(self) -> str:
-        return self.input
-
-    @property
-    def answer(self) -> str | None:
-        return self.expected_output
+    actual_output: SavedIfSet[str] = None
+    retrieval_context: SavedIfSet[list[str | RetrievedContextData]] = None
+    tools_called: SavedIfSet[list[ToolCall]] = None
+    expected_tools: SavedIfSet[list[ToolCall]] = None
+    token_cost: SavedIfSet[float] = None
+    input_token_count: SavedIfSet[int] = None
+    output_token_count: SavedIfSet[int] = None
+    name: SavedIfSet[str] = None
+    comments: SavedIfSet[str] = None
+    custom_column_key_values: SavedIfSet[dict[str, str]] = None
 
 
 class ConversationalGolden(_Reviewed):
+    QUESTION: ClassVar[str] = "scenario"
+    ANSWER: ClassVar[str] = "expected_outcome"
+
     format: int = FORMAT
     id: str | None = None
     scenario: str
@@ -102,14 +174,22 @@ class ConversationalGolden(_Reviewed):
     quality: Quality | None = None
     review: Review = Field(default_factory=Review)
     additional_metadata: dict[str, Any] | None = Field(default_factory=dict)
+    turns: SavedIfSet[list[Turn]] = None
+    name: SavedIfSet[str] = None
+    comments: SavedIfSet[str] = None
+    custom_column_key_values: SavedIfSet[dict[str, str]] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _persona_from_description(cls, data: Any) -> Any:
+        """`user_description` is DeepEval's older name for a persona's characteristics."""
+        if isinstance(data, dict) and (description := (data := dict(data)).pop("user_description", None)):
+            data["persona"] = data.get("persona") or {"characteristics": description}
+        return data
 
     @property
-    def question(self) -> str:
-        return self.scenario
-
-    @property
-    def answer(self) -> str | None:
-        return self.expected_outcome
+    def user_description(self) -> str | None:
+        return self.persona.characteristics if self.persona else None
 
 
 AnyGolden = Golden | ConversationalGolden

@@ -1,0 +1,113 @@
+"""A dataset in Python, under DeepEval's names."""
+
+import datetime
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self
+
+from synth.dataset.files import check_exists, load_goldens, save_goldens
+from synth.dataset.spellings import KNOWN, Spelling
+from synth.dataset.splitting import split_by_document
+from synth.errors import InputError
+from synth.model.golden import AnyGolden, ConversationalGolden, Golden
+
+StrPath = str | os.PathLike[str]
+
+
+class EvaluationDataset:
+    """`goldens`, iteration and `len` leave out the rejected and the stale. `all_goldens` has them, and is what is saved."""
+
+    def __init__(self, goldens: Iterable[AnyGolden] = (), *, test_cases: Iterable[Any] = ()) -> None:
+        self.all_goldens: list[AnyGolden] = []
+        self.test_cases = list(test_cases)
+        self.goldens = list(goldens)
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        """From any format, by its extension, as written by Synth, DeepEval or Ragas."""
+        dataset = cls()
+        dataset.add_goldens_from_file(path)
+        return dataset
+
+    @property
+    def goldens(self) -> list[AnyGolden]:
+        """The list itself while nothing is left out, since DeepEval's users append to it."""
+        counted = [golden for golden in self.all_goldens if golden.counts]
+        return self.all_goldens if len(counted) == len(self.all_goldens) else counted
+
+    @goldens.setter
+    def goldens(self, goldens: Iterable[AnyGolden]) -> None:
+        given, self.all_goldens = list(goldens), []
+        for golden in given:
+            self.add_golden(golden)
+
+    def __iter__(self) -> Iterator[AnyGolden]:
+        return iter(self.goldens)
+
+    def __len__(self) -> int:
+        return len(self.goldens)
+
+    def __repr__(self) -> str:
+        return f"EvaluationDataset({len(self)} goldens, {len(self.test_cases)} test cases)"
+
+    def add_golden(self, golden: AnyGolden) -> None:
+        if not isinstance(golden, Golden | ConversationalGolden):
+            raise InputError(f"A golden must be Synth's Golden or ConversationalGolden, not {type(golden).__name__}.")
+        self.all_goldens.append(golden)
+
+    def add_test_case(self, test_case: Any) -> None:
+        self.test_cases.append(test_case)
+
+    def add_goldens_from_file(self, file_path: StrPath, **names: str | None) -> None:
+        """`names` are DeepEval's, as in `input_key_name="query"`, `input_col_name=...` or `context_col_delimiter=";"`."""
+        path = Path(file_path)
+        check_exists(path)
+        self.all_goldens += load_goldens(path, spelling=_spelling(names))
+
+    add_goldens_from_json_file = add_goldens_from_jsonl_file = add_goldens_from_csv_file = add_goldens_from_file
+
+    def approved(self) -> Self:
+        """The goldens that were approved as they now read."""
+        return type(self)(golden for golden in self.all_goldens if golden.approved)
+
+    def split(self, test_size: float = 0.2, *, seed: int = 0) -> tuple[Self, Self]:
+        """A development set and a test set that share no document."""
+        development, test = split_by_document(self.goldens, test_size, seed)
+        return type(self)(development), type(self)(test)
+
+    def save(self, path: StrPath) -> None:
+        save_goldens(Path(path), self.all_goldens)
+
+    def save_as(
+        self, file_type: str, directory: StrPath, file_name: str | None = None, include_test_cases: bool = False
+    ) -> str:
+        """Returns the file's path. Without a name, it is named for the time."""
+        goldens = self.all_goldens + [_as_golden(case) for case in self.test_cases if include_test_cases]
+        name = file_name or f"{datetime.datetime.now():%Y%m%d_%H%M%S}"
+        path = Path(directory) / f"{name.removesuffix(f'.{file_type}')}.{file_type}"
+        save_goldens(path, goldens)
+        return str(path)
+
+
+def _spelling(names: dict[str, str | None]) -> Spelling:
+    keys, delimiters = {}, {}
+    for argument, value in names.items():
+        match = re.fullmatch(r"(\w+?)_(?:(?:key|col)_name|(?:col_)?(delimiter))|encoding_type", argument)
+        if not match or (match[1] and match[1] not in KNOWN):
+            raise TypeError(f"unexpected keyword argument '{argument}'")
+        if value and match[2]:
+            delimiters[match[1]] = value
+        elif value and match[1]:
+            keys[value] = match[1]
+    return Spelling(keys, delimiters)
+
+
+def _as_golden(case: Any) -> AnyGolden:
+    shape = ConversationalGolden if getattr(case, "turns", None) else Golden
+    fields = {name: getattr(case, name, None) for name in [*shape.model_fields, "user_description"]}
+    fields["additional_metadata"] = getattr(case, "metadata", None) or fields["additional_metadata"]
+    if shape is ConversationalGolden:
+        fields["scenario"] = fields["scenario"] or case.turns[0].content
+    return shape.model_validate(fields)
