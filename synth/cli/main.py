@@ -19,6 +19,11 @@ COMMANDS = {
     "audit": ("synth.cli.audit", "Put any dataset to the critic, and list its faults and duplicates."),
     "report": ("synth.cli.report", "Draw a dataset as one HTML page. Uses no model."),
     "rejected": ("synth.cli.rejected", "Show the candidates that were dropped, and why."),
+    "review": ("synth.cli.review", "Approve, reject and edit goldens, on a local page or from a sheet."),
+    "check": ("synth.cli.check", "Find goldens that the documents no longer back. Uses no model."),
+    "push": ("synth.cli.push", "Commit the approved goldens to a branch of a git repo."),
+    "pull": ("synth.cli.pull", "Fetch goldens from a git repo."),
+    "convert": ("synth.cli.convert", "Convert a dataset to another format, or for another tool."),
 }
 
 
