@@ -94,15 +94,14 @@ def command(output: Path, as_json: bool, **options: Any) -> int:
 def _dry_run(output: Path, as_json: bool, options: dict[str, Any]) -> int:
     from synth.cli.summary import print_estimate
     from synth.cli.terminal import Terminal, print_json
-    from synth.dataset.files import check_name, load_goldens
+    from synth.dataset.files import load_goldens
     from synth.generate.pipeline import Store
 
-    check_name(output)
     with Terminal() as terminal:
         if options["embedder"]:
             terminal.notice("A dry run calls no embedder: it links chunks by their terms, and omits that cost.")
         job = _job(options | {"embedder": None, "no_cache": True}, terminal)
-        estimate = asyncio.run(job.estimate(Store(load_goldens(output) if output.exists() else [])))
+        estimate = asyncio.run(job.estimate(Store(load_goldens(output, terminal.notice))))
     if as_json:
         print_json(estimate.model_dump(mode="json"))
     else:

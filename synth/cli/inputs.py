@@ -14,10 +14,9 @@ if TYPE_CHECKING:
 
 
 def dataset_at(path: Path, observer: "Observer") -> "list[AnyGolden]":
-    from synth.dataset.files import load_goldens
+    from synth.dataset.files import check_exists, load_goldens
 
-    if not path.exists():
-        raise InputError(f"{path} does not exist.")
+    check_exists(path)
     if not (goldens := load_goldens(path, observer.notice)):
         raise InputError(f"{path} holds no goldens.")
     return goldens

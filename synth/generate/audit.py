@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from synth.dataset.identity import ids_of
 from synth.generate.checking import add_rivals
 from synth.generate.critic.claim import Claim
 from synth.generate.critic.free import answer_faults, question_faults
+from synth.generate.critic.hops import subject_of
 from synth.generate.critic.verdict import criticise
 from synth.generate.duplicates import Duplicates, Repeat
 from synth.generate.evidence import likely_evidence
@@ -14,6 +16,7 @@ from synth.generate.kinds import KINDS, Kind
 from synth.generate.passage import Passage
 from synth.generate.roles import Fault, Role, together
 from synth.ingest.corpus import Corpus
+from synth.ingest.language import could_be
 from synth.llm.tasks import line
 from synth.model.audit import Audited
 from synth.model.config import Evolution
@@ -28,6 +31,7 @@ BEST_MATCHES = 3
 async def audit(
     goldens: Sequence[AnyGolden], critic: Role, corpus: Corpus | None, *, concurrency: int, observer: Observer
 ) -> list[Audited]:
+    goldens = [golden.model_copy(update={"id": key}) for golden, key in zip(goldens, ids_of(goldens), strict=True)]
     size = critic.model.questions_per_call
     starts = iter(range(0, len(goldens), size))
     claims: dict[int, tuple[Claim, list[Evidence]]] = {}
@@ -69,6 +73,8 @@ def _claim(golden: AnyGolden, corpus: Corpus | None) -> Claim:
         answer=golden.answer,
         evidence=quoted or wholes,
         chunks=wholes,
+        subjects=[subject_of(text) for text in chunks] or [""] * len(wholes),
+        shares_words=not golden.language or all(could_be(text, golden.language) for text in chunks),
         spans_every_chunk=len(quoted) != 1,
         kinds=kinds,
         worked=any(kind.worked for kind in kinds),
@@ -83,6 +89,7 @@ def _claim(golden: AnyGolden, corpus: Corpus | None) -> Claim:
         add_rivals(claim, corpus)
     elif corpus and not wholes:
         claim.evidence = claim.chunks = [passage.whole() for passage in _best_matches(golden, corpus)]
+        claim.subjects = [""] * len(claim.chunks)
     return claim
 
 

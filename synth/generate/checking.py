@@ -6,6 +6,7 @@ from synth.generate.answer import answer
 from synth.generate.candidate import Candidate
 from synth.generate.critic.claim import RIVALS, Claim
 from synth.generate.critic.free import answer_faults, question_faults
+from synth.generate.critic.hops import subject_of
 from synth.generate.critic.verdict import criticise
 from synth.generate.passage import Passage
 from synth.generate.recipe import Recipe
@@ -59,6 +60,8 @@ def _claim(candidate: Candidate, recipe: Recipe) -> Claim:
         answer=candidate.answer if candidate.facts else None,
         evidence=candidate.quotes() if any(candidate.cited) else [],
         chunks=[passage.whole() for passage in candidate.passages],
+        subjects=[subject_of(passage.chunk.text) for passage in candidate.passages],
+        shares_words=not candidate.translated,
         spans_every_chunk=all(candidate.cited),
         kinds=[step.kind for step in steps],
         unproved=[(step.kind, step.earlier_wordings[-1]) for step in steps if not is_proved_by_words(step, candidate)],

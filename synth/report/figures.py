@@ -50,7 +50,7 @@ class FunnelStep:
 
 def documents(goldens: Sequence[AnyGolden], corpus: Corpus | None) -> list[DocumentRow]:
     """Those with the fewest goldens first."""
-    counts = Counter(chain.from_iterable(map(_sources, goldens)))
+    counts = Counter(chain.from_iterable(golden.sources for golden in goldens))
     rows = {source: DocumentRow(source, count) for source, count in counts.items()}
     if corpus:
         coverage = Coverage(corpus)
@@ -65,10 +65,6 @@ def documents(goldens: Sequence[AnyGolden], corpus: Corpus | None) -> list[Docum
             ]
             rows[source] = DocumentRow(source, counts[source], len(sections), bare)
     return sorted(rows.values(), key=lambda row: (row.goldens, -len(row.bare), row.source))
-
-
-def _sources(golden: AnyGolden) -> set[str]:
-    return {evidence.source for evidence in golden.evidence} or set(filter(None, [golden.source_file]))
 
 
 def history(entries: Iterable[Entry]) -> tuple[int, list[Rejection], Usage | None]:

@@ -29,7 +29,7 @@ def render(name: str, goldens: Sequence[AnyGolden], entries: Iterable[Entry], co
     return environment.get_template("page.html").render(
         name=name,
         count=len(in_use),
-        statuses=Counter(golden.review.status for golden in goldens).most_common(),
+        statuses=Counter(golden.standing for golden in goldens).most_common(),
         models=sorted({name for g in goldens if g.quality for name in (g.quality.generator, g.quality.critic) if name}),
         documents=documents,
         most_documents=MOST_DOCUMENTS,

@@ -21,6 +21,10 @@ class Claim:
     """What the critic sees as the answer's support, as prompt lines for each passage."""
     chunks: list[str]
     """The whole of each passage. For an unanswerable question, every passage that might answer it."""
+    subjects: list[str] = field(default_factory=list)
+    """What each passage is about."""
+    shares_words: bool = True
+    """False if it is in another language than its passages."""
     spans_every_chunk: bool = True
     kinds: list[Kind] = field(default_factory=list)
     unproved: list[tuple[Kind, str]] = field(default_factory=list)

@@ -3,10 +3,12 @@
 Each threshold holds for the default model and the very wording beside it. Other small models get 0.
 """
 
+import math
 from collections.abc import Sequence
 from statistics import fmean
 
 from synth.generate.critic.claim import Claim
+from synth.generate.critic.hops import every_subject_is_named, least_contribution
 from synth.generate.roles import Fault, Role
 from synth.llm.tasks import line
 from synth.model.config import Evolution
@@ -21,7 +23,10 @@ _JOINED = (4.3, 0.8)
 _WORKED_OUT = (2.0, -1.0)
 _BENEFIT_OF_DOUBT = 1.3
 _UNANSWERED_BELOW = 0.0
-_LEAST_GAIN_FROM_JOINING = 1.0
+# Where some passage supplies only one word of the question, and where each supplies more.
+_ALONE_BELOW = (1.5, 3.0)
+# Where no passage alone seemed to answer it, and where one did.
+_LEAST_GAIN = (0.7, 1.5)
 
 
 async def examine_by_margin(claims: Sequence[Claim], critic: Role) -> None:
@@ -58,7 +63,22 @@ async def _support(claim: Claim, critic: Role) -> None:
 
 
 async def _needs_every_chunk(claim: Claim, critic: Role) -> None:
-    pass
+    """It is shown each passage alone. As it guesses what is missing, the words must also lead through each."""
+    contribution = least_contribution(claim)
+    if claim.shares_words and not contribution:
+        claim.record("needs_more", -math.inf, Fault(Reason.WRONG_KIND, "one of its passages adds nothing"))
+        return
+    tries = [await critic.margin(claim, [chunk, claim.question_line], _ANSWERED) for chunk in claim.chunks]
+    if None in tries:
+        return
+    alone = max(margin for margin in tries if margin is not None)
+    shortfall = _ALONE_BELOW[contribution > 1] * critic.calibrated - alone
+    if shortfall < 0 or not every_subject_is_named(claim):
+        # In doubt, it must be clearly surer with every passage than with the best one.
+        if (joined := await critic.margin(claim, [*claim.chunks, claim.question_line], _ANSWERED)) is None:
+            return
+        shortfall = joined - alone - _LEAST_GAIN[shortfall < 0] * critic.calibrated
+    claim.record("needs_more", shortfall, Fault(Reason.WRONG_KIND, "one passage alone answers it as well as all do"))
 
 
 async def _unanswered(claim: Claim, critic: Role) -> None:
