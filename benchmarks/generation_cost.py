@@ -18,7 +18,9 @@ def main(docs: str, count: str = "96") -> None:
             try:
                 assert meter.stdout
                 url = meter.stdout.readline().strip()
-                run = run_synth("generate", Path(docs).resolve(), "-n", count, "--model", f"meter@{url}", "--json")
+                command = ("generate", Path(docs).resolve(), "-n", count, "--model", f"meter@{url}", "--json")
+                estimate = json.loads(run_synth(*command, "--dry-run").output)["estimate"]
+                run = run_synth(*command)
                 with urllib.request.urlopen(f"{url}/stats") as reply:
                     stats = json.load(reply)
             finally:
@@ -30,6 +32,11 @@ def main(docs: str, count: str = "96") -> None:
             f"{tokens / goldens:,.0f} tokens each, "
             f"{run.seconds:.1f} s, {run.peak_mib:.0f} MiB; rejected {summary['rejected']}"
         )
+        errors = {
+            name: estimate[name] / summary["usage"][name] - 1
+            for name in ("calls", "prompt_tokens", "completion_tokens")
+        }
+        print("  the dry run is off by", ", ".join(f"{error:+.0%} in {name}" for name, error in errors.items()))
 
 
 if __name__ == "__main__":

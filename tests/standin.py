@@ -1,9 +1,11 @@
 """A scripted model behind a real OpenAI-style server on loopback."""
 
 import json
+import math
 import random
 import re
 import threading
+from collections import Counter
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -165,6 +167,25 @@ class StandIn(Script):
         with self.lock:
             return json.dumps(self.reply(schema, call.body["messages"][-1]["content"]))
 
+    def doubt(self, key, place):
+        """The chance that it gives the other verdict, for this key's nth place in a reply. None gives no odds."""
+
+    def with_odds(self, call, reply):
+        choice = reply[1]["choices"][0]
+        if call.body.get("logprobs") and self.doubt("", 0) is not None:
+            pieces, places, tokens = re.split(r"(?<=\":)( true| false)", choice["message"]["content"]), Counter(), []
+            for before, piece in zip(["", *pieces], pieces, strict=False):
+                odds = {piece: 1.0}
+                if other := {" true": " false", " false": " true"}.get(piece):
+                    key = before.split('"')[-2]
+                    doubt = self.doubt(key, places[key])
+                    places[key] += 1
+                    odds = {piece: 1 - doubt, other: doubt}
+                top = [{"token": token, "logprob": math.log(chance)} for token, chance in odds.items()]
+                tokens.append({**top[0], "top_logprobs": top})
+            choice["logprobs"] = {"content": tokens}
+        return reply
+
     def serve(self, call):
         with self.lock:
             self.calls.append(call)
@@ -174,7 +195,7 @@ class StandIn(Script):
             if intercepted := self.intercept(call):
                 return intercepted
             self.answered.append(call)
-            return completion(self.content(call))
+            return self.with_odds(call, completion(self.content(call)))
         finally:
             with self.lock:
                 self.in_flight -= 1

@@ -13,6 +13,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 SAMPLE_DOCS = ROOT / "sample_docs"
 COMMAND = [sys.executable, "-m", "synth"]
+DIRECT = ("--evolutions", "direct")
 
 
 def public_data(name):
@@ -65,6 +66,20 @@ def start(*args, env=None):
 
 def generate(standin, path, count, *args, **options):
     return synth("generate", path, "-n", count, "--model", standin.model, "--json", *args, **options)
+
+
+def offer(standin, *questions):
+    """Draft these questions first, then go on as usual."""
+    waiting, usual = list(questions), standin.draft
+    standin.draft = lambda item: {**usual(item), **({"question": waiting.pop(0)} if waiting else {})}
+
+
+def rejected():
+    return synth("rejected", "goldens.jsonl", "--json").lines
+
+
+def write_rows(path, rows):
+    return write(path, "".join(json.dumps(row) + "\n" for row in rows))
 
 
 def ingest(*args, **options):

@@ -9,19 +9,19 @@ from pathlib import Path
 
 import pytest
 from pdfs import write_pdf
-from support import SAMPLE_DOCS, generate, ingest, made_up_name, saved, synth, write, write_manuals
-
-DIRECT = ("--evolutions", "direct")
-
-
-def offer(standin, *questions):
-    """Draft these questions first, then go on as usual."""
-    waiting, usual = list(questions), standin.draft
-    standin.draft = lambda item: {**usual(item), **({"question": waiting.pop(0)} if waiting else {})}
-
-
-def rejected():
-    return synth("rejected", "goldens.jsonl", "--json").lines
+from support import (
+    DIRECT,
+    SAMPLE_DOCS,
+    generate,
+    ingest,
+    made_up_name,
+    offer,
+    rejected,
+    saved,
+    synth,
+    write,
+    write_manuals,
+)
 
 
 def test_every_golden_is_traceable_to_the_text_that_ingest_prints(standin):

@@ -43,7 +43,8 @@ def test_a_users_own_object_can_write_or_criticise(standin, docs):
     synthesizer = Synthesizer(Own(), filtration_config=FiltrationConfig(critic_model=standin.model))
     goldens = synthesizer.generate_goldens_from_docs(docs, num_goldens=5)
     assert [(golden.quality.generator, golden.quality.critic) for golden in goldens] == [("Own", "scripted")] * 5
-    assert all("examiner" in call.prompt for call in standin.calls)
+    assert standin.calls
+    assert not any("Fact:" in call.prompt for call in standin.calls)
 
 
 def test_a_shortfall_is_logged_with_its_reasons(standin, docs, caplog):

@@ -7,7 +7,7 @@ from pathlib import Path
 from synth.cli.terminal import console, places, print_card, say
 from synth.cli.text import plural
 from synth.model.golden import AnyGolden, Golden
-from synth.model.run import Estimate, Summary
+from synth.model.run import Estimate, Summary, Usage
 
 SAMPLES = 3
 DOCUMENTS_SHOWN = 8
@@ -48,7 +48,7 @@ def print_summary(summary: Summary, added: list[AnyGolden], output: Path, second
 
 def print_estimate(estimate: Estimate, output: Path) -> None:
     out = console()
-    usage, documents = estimate.estimate, list(estimate.documents.items())
+    documents = list(estimate.documents.items())
     say(out, f"Would add {plural(estimate.planned, 'golden')} to the {estimate.written:,} in {output}.", "bold")
     more = f", and {len(documents) - DOCUMENTS_SHOWN:,} more" if documents[DOCUMENTS_SHOWN:] else ""
     is_short = estimate.written + estimate.planned < estimate.requested
@@ -57,12 +57,17 @@ def print_estimate(estimate: Estimate, output: Path) -> None:
         [
             ("Kinds", _counts(estimate.kinds.items())),
             ("From", _counts(documents[:DOCUMENTS_SHOWN]) + more),
-            ("About", f"{usage.brief()}; {usage.prompt_tokens:,} tokens read, {usage.completion_tokens:,} written"),
-            ("Assumes", f"that {estimate.assumed_rejection_rate:.0%} are rejected, and no hidden reasoning tokens"),
+            ("If all pass", _in_words(estimate.estimate)),
+            (f"If {estimate.rejection_rate:.0%} fail", _in_words(estimate.with_rejections)),
+            ("Note", "A model's hidden reasoning is not counted." if estimate.estimate.cost_usd != 0 else None),
             ("Note", "More would mean asking about the same sentences twice." if is_short else None),
             *(("Note", note) for note in estimate.notes),
         ],
     )
+
+
+def _in_words(usage: Usage) -> str:
+    return f"about {usage.brief()}; {usage.prompt_tokens:,} tokens read, {usage.completion_tokens:,} written"
 
 
 def _counts(counts: Iterable[tuple[str, int]]) -> str:

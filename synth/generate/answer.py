@@ -11,7 +11,7 @@ from synth.generate.candidate import Candidate
 from synth.generate.decline import decline
 from synth.generate.evidence import settle_evidence
 from synth.generate.recipe import Recipe
-from synth.generate.roles import Prompt
+from synth.generate.roles import Prompt, together
 from synth.llm.tasks import Task, line
 from synth.model.config import Evolution
 
@@ -66,11 +66,11 @@ COMPARE = Task(
         (
             "Topic: Harbour rules\n[1] A buoy can be booked for 5 nights.\n[2] Book at the office.\n"
             "[3] A berth can be booked for 14 nights.\n"
-            "Question: Which is longer, and by how much: the booking of a buoy, or the booking of a berth?",
+            "Question: Which is longer: the booking of a buoy, or the booking of a berth?",
             {
                 "sentences": [1, 3],
                 "answer": "A buoy can be booked for 5 nights, and a berth for 14 nights. "
-                "14 - 5 = 9, so the booking of a berth is longer, by 9 nights.",
+                "So the booking of a berth is longer.",
             },
         ),
     ],
@@ -117,15 +117,18 @@ async def answer(candidates: Sequence[Candidate], recipe: Recipe) -> None:
     shares: defaultdict[str, list[Candidate]] = defaultdict(list)
     for candidate in (each for each in grounded if each.kind != Evolution.UNANSWERABLE):
         shares[_task(candidate, recipe).instructions].append(candidate)
-    for share in shares.values():
-        for candidate, reply in await recipe.writer.ask(share, _task(share[0], recipe), _prompt):
-            fields = reply.model_dump()
-            candidate.answer = fields["answer"].strip()
-            cited, first = [], 1
-            for name, passage in zip(_CITATION_FIELDS, candidate.passages, strict=False):
-                cited.append({number - first for number in fields[name]})
-                first += len(passage.sentences)
-            candidate.cited = settle_evidence(candidate, cited, trusted=not recipe.writer.small)
+    await together(*(_answer(share, recipe) for share in shares.values()))
+
+
+async def _answer(candidates: Sequence[Candidate], recipe: Recipe) -> None:
+    for candidate, reply in await recipe.writer.ask(candidates, _task(candidates[0], recipe), _prompt):
+        fields = reply.model_dump()
+        candidate.answer = fields["answer"].strip()
+        cited, first = [], 1
+        for name, passage in zip(_CITATION_FIELDS, candidate.passages, strict=False):
+            cited.append({number - first for number in fields[name]})
+            first += len(passage.sentences)
+        candidate.cited = settle_evidence(candidate, cited, trusted=not recipe.writer.small)
 
 
 def _task(candidate: Candidate, recipe: Recipe) -> Task:

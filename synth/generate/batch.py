@@ -44,9 +44,12 @@ def candidate_for(slot: Slot, recipe: Recipe, placer: Placer | None) -> Candidat
 
 
 def in_batches(slots: Sequence[Slot], size: int) -> list[Batch]:
-    """Of one kind each, since a call carries one task."""
-    batches = []
+    """Of one kind each where that fills a batch, since each kind's rewrite takes a call. What is left over shares."""
+    batches, left_over = [], []
     for kind in dict.fromkeys(slot.kind for slot in slots):
         of_kind = [slot for slot in slots if slot.kind == kind]
-        batches += [of_kind[start : start + size] for start in range(0, len(of_kind), size)]
+        whole = len(of_kind) - len(of_kind) % size
+        batches += [of_kind[start : start + size] for start in range(0, whole, size)]
+        left_over += of_kind[whole:]
+    batches += [left_over[start : start + size] for start in range(0, len(left_over), size)]
     return sorted(batches, key=lambda batch: batch[0].number)

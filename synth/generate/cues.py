@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from synth.generate.numbers import Amount, amount_at, amounts, years
+from synth.generate.numbers import Amount, amount_at, amounts, numbers, years
 from synth.ingest.terms import terms
 from synth.model.config import Evolution
 
@@ -20,7 +20,7 @@ _CLOSING_CONDITION = re.compile(
     re.I,
 )
 _INSTANCE = re.compile(
-    r"(?:, | \(| )(?:such as|e\.g\.,?|for example,?|including) (?:an? |the )?([^,;()]{4,40}?)"
+    r"(?:, | \(| )(?:such as|e\.g\.,?|for example,?) (?:an? |the )?([^,;()]{4,40}?)"
     r"(?:(?:,| and| or) [^;()]{3,80})?(?:\)|(?=\.$))|, such as (?:an? |the )?([^,;()]{4,40}?)(?: (?:and|or) [^,;()]+)?,"
 )
 _NAMED_SETTING = re.compile(
@@ -86,10 +86,14 @@ def without_twists(sentence: str, kinds: Sequence[str]) -> str:
 
 def figure(sentence: str) -> Amount | None:
     """The one amount that the sentence states, or the year of its event."""
-    found = amounts(re.sub(r"\([^)]*\)", "", sentence))
-    if year := event_year(sentence):
-        return None if found else Amount(year)
-    return found[0] if len(found) == 1 else None
+    text = re.sub(r"\([^)]*\)", "", sentence)
+    if len(numbers(text)) != 1:
+        return None
+    return Amount(year) if (year := event_year(sentence)) else next(iter(amounts(text)), None)
+
+
+def is_dated(sentence: str) -> bool:
+    return bool((found := figure(sentence)) and found.is_date)
 
 
 def limit(sentence: str) -> Limit | None:

@@ -6,12 +6,13 @@ from functools import partial
 from pydantic import BaseModel
 
 from synth.generate.candidate import Candidate, Fact
-from synth.generate.cues import event_year, without_twists
-from synth.generate.guided.comparison import draft_comparisons
+from synth.generate.cues import conditional, without_twists
+from synth.generate.guided.naming import draft_comparisons
 from synth.generate.recipe import Recipe
 from synth.generate.roles import Prompt
 from synth.generate.scratch import draft_from_scratch
 from synth.generate.word_checks import draft_fault
+from synth.ingest.terms import terms
 from synth.llm.tasks import Task, line
 from synth.model.config import Evolution
 
@@ -61,21 +62,30 @@ async def draft(candidates: Sequence[Candidate], recipe: Recipe) -> None:
         candidates = [each for each in candidates if each.kind != Evolution.COMPARATIVE]
     for candidate, reply in await writer.ask(candidates, DRAFT, lambda c: prompt(c, c.origin or c.facts[0])):
         candidate.reword(reply.question)
-        candidate.intended = [reply.answer]
         if writer.small and _outlives_the_rewrite(candidate):
-            candidate.fail(draft_fault(candidate, candidate.facts[0], reply.question, reply.answer))
+            vet(candidate, candidate.facts[0], reply.question, reply.answer)
+        else:
+            candidate.intended = [reply.answer]
     if writer.small:
         # It cannot think up a question across two passages, but it can join two questions.
         two_part = [candidate for candidate in candidates if len(candidate.facts) > 1]
         for candidate, reply in await writer.ask(two_part, DRAFT, lambda c: prompt(c, c.facts[1])):
             candidate.second_draft = reply.question
-            candidate.intended.append(reply.answer)
-            candidate.fail(draft_fault(candidate, candidate.facts[1], reply.question, reply.answer))
+            vet(candidate, candidate.facts[1], reply.question, reply.answer)
+
+
+def vet(candidate: Candidate, fact: Fact, question: str, answer: str) -> None:
+    """Take a small writer's draft, if it is sound."""
+    # Outside English it often gives its question's subject as the answer. The blind answer must then carry it alone.
+    is_subject = not terms(answer) - terms(question) or len(terms(answer)) > 0.8 * len(fact.terms)
+    if candidate.language == "en" or not is_subject:
+        candidate.intended.append(answer)
+        candidate.fail(draft_fault(candidate, fact, question, answer))
 
 
 def _outlives_the_rewrite(candidate: Candidate) -> bool:
     """Some rewrites start again from a sentence, so a flaw in their draft does no harm."""
     fact = candidate.facts[0].text
     if candidate.kind == Evolution.HYPOTHETICAL:
-        return not event_year(fact)
+        return bool(conditional(fact))
     return candidate.kind not in (Evolution.REASONING, Evolution.IN_BREADTH, Evolution.UNANSWERABLE)

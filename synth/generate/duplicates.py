@@ -24,7 +24,7 @@ _COMPARE = Task(
     "ask for different facts or about different things."
 )
 _SAME = "Do the two questions ask for the same information?"
-_SAME_ABOVE = 2.0
+_SAME_ABOVE = -0.5
 
 
 class Compared(BaseModel):

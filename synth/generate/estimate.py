@@ -1,6 +1,7 @@
 """What a generation would cost, worked out from its real plan and prompts without sending any."""
 
 import json
+import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -24,12 +25,12 @@ from synth.llm.call import Tokens
 from synth.llm.ledger import Ledger
 from synth.llm.replies import Reply, strict_schema
 from synth.llm.tasks import Task
-from synth.model.run import Estimate
+from synth.model.run import Estimate, Usage
 
-REJECTION_RATE = 0.1
+REJECTION_RATE = 0.3
 SMALL_MODEL_REJECTION_RATE = 0.65
 # Batches that are costed one by one. Any more are taken to cost the same.
-SAMPLE = 64
+SAMPLE = 200
 
 _PLACEHOLDER = "A question or an answer that is about as long as most of them turn out to be, give or take a word?"
 _WRAPPING_OF_A_CALL = 250
@@ -69,31 +70,37 @@ def _reply_bytes(shape: type[BaseModel]) -> int:
 
 
 async def estimate(generation: Generation) -> Estimate:
-    recipe, planner, ledger = generation.recipe, generation.planner, Ledger()
+    recipe, planner = generation.recipe, generation.planner
     rate = SMALL_MODEL_REJECTION_RATE if recipe.writer.small or recipe.critic.small else REJECTION_RATE
-    generation.recall()
-    planned = planner.plan(generation.target - generation.held)
+    planned = slots = planner.plan(generation.target - generation.held)
+    size = recipe.writer.model.questions_per_call
     # Each round refills what the one before lost, in smaller and emptier batches.
-    batches, slots = [], planned
-    while slots:
-        batches += in_batches(slots, recipe.writer.model.questions_per_call)
-        slots = slots[: min(round(len(slots) * rate), len(slots) - 1)]
-    sample = batches[:: len(batches) // SAMPLE + 1]
-    rehearsal = replace(recipe, writer=Tally(recipe.writer, ledger), critic=Tally(recipe.critic, ledger))
-    for batch in sample:
-        await _rehearse(batch, rehearsal, planner.placer)
+    refills = []
+    while slots := slots[: min(round(len(slots) * rate), len(slots) - 1)]:
+        refills += in_batches(slots, size)
+    if_all_pass = await _cost(in_batches(planned, size), recipe, planner.placer)
     return Estimate(
         requested=generation.target,
         written=generation.held,
         planned=len(planned),
         kinds=dict(Counter(str(slot.kind) for slot in planned).most_common()),
         documents=dict(Counter(slot.anchors[0].source for slot in planned if slot.anchors).most_common()),
-        assumed_rejection_rate=rate,
         skipped=generation.skipped,
         notes=[f"{kind}: the text suits fewer of these than their share." for kind in sorted(planner.out_of_text)],
         usage=generation.ledger.usage,
-        estimate=ledger.usage.times(len(batches) / max(1, len(sample))),
+        estimate=if_all_pass,
+        rejection_rate=rate,
+        with_rejections=if_all_pass + await _cost(refills, recipe, planner.placer),
     )
+
+
+async def _cost(batches: Sequence[Batch], recipe: Recipe, placer: Placer | None) -> Usage:
+    ledger = Ledger()
+    rehearsal = replace(recipe, writer=Tally(recipe.writer, ledger), critic=Tally(recipe.critic, ledger))
+    sample = random.Random(0).sample(batches, min(SAMPLE, len(batches)))
+    for batch in sample:
+        await _rehearse(batch, rehearsal, placer)
+    return ledger.usage.times(len(batches) / max(1, len(sample)))
 
 
 async def _rehearse(batch: Batch, recipe: Recipe, placer: Placer | None) -> None:

@@ -9,7 +9,7 @@ from synth.generate.guided.choice import guided_rewrite
 from synth.generate.kinds import KINDS, Kind
 from synth.generate.recipe import Recipe
 from synth.generate.rewrites import Rewrite, Rewritten, general_rewrite
-from synth.generate.roles import Fault, Prompt
+from synth.generate.roles import Fault, Prompt, together
 from synth.generate.word_checks import question_fault
 from synth.ingest.terms import words
 from synth.model.run import Reason
@@ -24,16 +24,19 @@ async def evolve(candidates: Sequence[Candidate], recipe: Recipe) -> None:
             for name in [candidate.kind, *candidate.slot.then][turn : turn + candidate.standing]:
                 if rewrite := _begin(candidate, recipe.kinds[name], recipe):
                     shares[rewrite].append(candidate)
-        for rewrite, share in shares.items():
-            for candidate, reply in await recipe.writer.ask(share, rewrite.task, partial(_prompt, rewrite=rewrite)):
-                reply.apply(candidate)
-                if words(candidate.question) in map(words, candidate.steps[-1].earlier_wordings):
-                    candidate.fail(Fault(Reason.WRONG_KIND, "the rewrite changed nothing"))
-                if recipe.critic.small and recipe.rewrites > 1:
-                    candidate.fail(question_fault(candidate))
-            if turn:
-                for candidate in (each for each in share if each.fault):
-                    candidate.step_back()
+        await together(*(_rewrite(share, rewrite, recipe) for rewrite, share in shares.items()))
+
+
+async def _rewrite(candidates: Sequence[Candidate], rewrite: Rewrite, recipe: Recipe) -> None:
+    for candidate, reply in await recipe.writer.ask(candidates, rewrite.task, partial(_prompt, rewrite=rewrite)):
+        reply.apply(candidate)
+        if words(candidate.question) in map(words, candidate.steps[-1].earlier_wordings):
+            candidate.fail(Fault(Reason.WRONG_KIND, "the rewrite changed nothing"))
+        if recipe.critic.small and recipe.rewrites > 1:
+            candidate.fail(question_fault(candidate))
+    for candidate in candidates:
+        if candidate.fault and len(candidate.steps) > 1:
+            candidate.step_back()
 
 
 def fall_back(candidates: Sequence[Candidate]) -> list[Candidate]:

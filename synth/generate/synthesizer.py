@@ -227,11 +227,14 @@ class Synthesizer:
             finally:
                 added = as_asked(job.generation.added if job.generation else [])
                 self._keep(job, added)
-        if (summary := job.summary()) and summary.written < summary.requested:
-            job.observer.notice(" ".join([summary.shortfall(), *summary.notes]))
-        if summary and self.cost_tracking:
-            job.observer.notice(summary.usage.brief())
+        self._report(job.observer)
         return as_asked(store.goldens) + added
+
+    def _report(self, observer: Observer) -> None:
+        if self.summary and self.summary.written < self.summary.requested:
+            observer.notice(" ".join([self.summary.shortfall(), *self.summary.notes]))
+        if self.summary and self.cost_tracking:
+            observer.notice(self.summary.usage.brief())
 
     def _keep(self, job: Job, added: Sequence[AnyGolden]) -> None:
         self.summary = job.summary()

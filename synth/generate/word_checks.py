@@ -8,7 +8,7 @@ from synth.generate.kinds import KINDS
 from synth.generate.numbers import amounts, numbers
 from synth.generate.roles import Fault
 from synth.ingest.sentences import split_sentences
-from synth.ingest.terms import stem, stems, terms, words
+from synth.ingest.terms import stem, terms, words
 from synth.model.config import Evolution
 from synth.model.run import Reason
 
@@ -19,7 +19,7 @@ _ASKING = terms(
     "many much long often soon maximum minimum number amount total type kind purpose happens need required allowed "
     "time limit deadline action step process available get use take year name person responsible more left "
     "already since passed remain remaining used regarding according before after during spent "
-    "suppose later came first longer larger longest largest"
+    "suppose later came first longer larger longest largest come frame timeframe period event"
 )
 # The subjects of the prompts' examples, hedges that turn a rule into a habit, and openers of a premise.
 _OFTEN_MADE_UP = terms(
@@ -38,6 +38,12 @@ _MARKS_OF_A_KIND = {
     Evolution.COMPARATIVE: re.compile(r"\b(?:than|compar\w+|differ\w*|versus|vs|which\b.*\bor)\b", re.I),
     Evolution.HYPOTHETICAL: re.compile(r"\b(?:suppos\w+|imagin\w+|what if|would)\b", re.I),
 }
+
+
+_VERDICT = re.compile(
+    r"\b(?:came|is|was|happened|occurred) "
+    r"(?:(?P<wins>first|earlier|before|longer|larger)|later|after|shorter|smaller)\b"
+)
 
 
 def _share(part: set[str], whole: set[str]) -> float:
@@ -102,9 +108,9 @@ def _embellishment(candidate: Candidate) -> Fault | None:
     """What a small model adds to a question is, more often than not, a false premise."""
     shown = [passage.quoted(passage.with_lead_ins([at])) for passage, at in candidate.facts]
     added = {term for term in terms(candidate.question) - terms(" ".join(shown)) - _ASKING if not term.isdigit()}
-    asks_for_more = candidate.worked or len(candidate.facts) > 1 or candidate.kind == Evolution.UNANSWERABLE
+    allowed = MOST_NEW_WORDS + (candidate.worked or candidate.kind == Evolution.UNANSWERABLE) + len(candidate.facts) - 1
     is_custom = any(step.kind.name not in KINDS for step in candidate.steps)
-    if candidate.language == "en" and len(added) > MOST_NEW_WORDS + asks_for_more + 3 * is_custom:
+    if candidate.language == "en" and len(added) > allowed + 3 * is_custom:
         return Fault(Reason.UNSUPPORTED, "the question assumes more than its sentence says")
     return None
 
@@ -136,6 +142,8 @@ def _kind_fault(candidate: Candidate, step: Step) -> Fault | None:
             return Fault(Reason.WRONG_KIND, "it adds no condition or detail from the text")
         if is_negated(step.added) and not is_negated(question):
             return Fault(Reason.UNSUPPORTED, "it turns its condition around")
+    if kind == Evolution.CONCRETIZING and re.search(r"\b(?:specifically|such as|like|including)\b", question):
+        return Fault(Reason.WRONG_KIND, "its detail is only tacked on")
     if kind == Evolution.MULTICONTEXT or step.outranks:
         other = terms(step.outranks) or drafted
         parts = (added - other, other - added)
@@ -151,12 +159,15 @@ def _kind_fault(candidate: Candidate, step: Step) -> Fault | None:
 
 
 def _names_the_winner(step: Step, answer: str) -> bool:
-    """A comparison's conclusion must open with words that only the winning side has."""
+    """Whatever the answer last calls longer or first must be the winning side; shorter or later, the other."""
+    verdicts = list(_VERDICT.finditer(answer))
+    if not verdicts:
+        return False
     winner, loser = terms(step.added), terms(step.outranks)
-    conclusion = split_sentences(answer)[-1].of(answer)
-    telling = [term for term in stems(conclusion) if (term in winner) != (term in loser)]
-    turned = re.search(r"\b(?:shorter|smaller|less|later|after)\b(?!.*\b(?:longer|larger|first)\b)", conclusion)
-    return bool(telling) and telling[0] in winner and not turned
+    if not verdicts[-1]["wins"]:
+        winner, loser = loser, winner
+    subject = terms(split_sentences(said := answer[: verdicts[-1].start()] + " x")[-1].of(said))
+    return _share(winner - loser, subject) > _share(loser - winner, subject) + 0.3
 
 
 def answer_fault(candidate: Candidate) -> Fault | None:
@@ -187,6 +198,8 @@ def answer_fault(candidate: Candidate) -> Fault | None:
         return Fault(Reason.UNSUPPORTED, f"the evidence does not have the number {min(stray):.15g}")
     if candidate.translated:
         return None
+    if not candidate.intended and not all(said & fact.terms - asked for fact in candidate.facts):
+        return Fault(Reason.GIVES_ANSWER, "the answer adds nothing to the question")
     if _share({term for term in said - _ASKING if not term.isdigit()}, terms(evidence) | asked) < 0.7:
         return Fault(Reason.UNSUPPORTED, "much of the answer is not in the evidence")
     return _invention(candidate, candidate.answer)

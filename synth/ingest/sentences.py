@@ -9,6 +9,7 @@ _BOUNDARY = re.compile(r"""[.!?…؟।۔։።]+["'”’»)\]]*(?=\s)|[。！�
 _ABBREVIATION = re.compile(
     r"(?:^|[\s(.])(?:[^\W\d]|Mr|Mrs|Ms|Dr|Prof|St|Sr|Sra|Jr|Inc|Ltd|Co|No|Nr|Fig|Sec|Art|vs|ca|bzw|approx|ex)\.$"
 )
+_GERMAN_ORDINAL = re.compile(r"\b(?:[Aa]m|[Ii]m|[Vv]om|[Zz]um|[Zz]ur|[Dd]e[mnrs]|[Dd]as) \d\d?\.$")
 _NEXT = re.compile(r"\s*(\S?)")
 _WRAPPED_LINE = 55
 
@@ -48,4 +49,5 @@ def _ends_sentence(text: str, start: int, boundary: re.Match[str]) -> bool:
         wrapped = after[1].islower() or len(line) >= _WRAPPED_LINE
         return bool(new_block) or line.endswith(":") or not wrapped
     so_far = text[start : boundary.end()].lstrip()
-    return not (after[1].islower() or _ABBREVIATION.search(so_far[-12:]) or LIST_MARKER.fullmatch(so_far + " "))
+    is_shortened = _ABBREVIATION.search(so_far[-12:]) or _GERMAN_ORDINAL.search(so_far[-12:])
+    return not (after[1].islower() or is_shortened or LIST_MARKER.fullmatch(so_far + " "))

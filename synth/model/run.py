@@ -117,10 +117,13 @@ class Estimate(BaseModel):
     kinds: dict[str, int]
     documents: dict[str, int]
     """How many of the planned goldens each document gets."""
-    assumed_rejection_rate: float
     rejected: dict[str, int] = Field(default_factory=dict)
     skipped: list[Skipped]
     notes: list[str]
     usage: Usage
     """What the dry run itself spent: nothing."""
     estimate: Usage
+    """If every candidate passes."""
+    rejection_rate: float
+    with_rejections: Usage
+    """If candidates are rejected at that rate."""

@@ -24,7 +24,10 @@ _POINTS_AT_SOURCE = re.compile(
     rf"|{_SOURCE} (?:(?:above|below)\b(?! \W?\d| the| an?\b)"
     rf"|(?:provided|given)[,?]|(?:mention|say|describe|discuss)s?\b))"
     r"|\b(?:mentioned|described|listed|stated|shown) (?:above|below|earlier|here)\b(?! \W?\d)|\baforementioned\b"
-    r"|\b(?:in|from) (?:the|this) (?:passage|excerpt)[,?]",
+    r"|\b(?:in|from) (?:the|this) (?:passage|excerpt)[,?]"
+    r"|\b(?:laut (?:dem )?|im (?:obigen )?|bezieht sich der )(?:Text|Satz|Abschnitt)\b"
+    r"|\b(?:según el|en el) (?:texto|pasaje)\b|\b(?:selon|dans|d'après) le (?:texte|passage)\b"
+    r"|根据(?:文本|上文|文章|上述)|[上本]文中",
     re.I,
 )
 _THIS_THING = re.compile(

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, create_model
@@ -85,12 +86,12 @@ CHECKS = (
         Fault(Reason.WRONG_LANGUAGE, "it is in another language"),
         lambda claim: claim.language,
     ),
-    Check(
-        "right_kind",
-        "the Question is what each Kind says",
-        Fault(Reason.WRONG_KIND, "it is not of its kind"),
-        lambda claim: claim.kinds,
-    ),
+)
+RIGHT_KIND = Check(
+    "right_kind",
+    "the Question is what each Kind says",
+    Fault(Reason.WRONG_KIND, "it is not of its kind"),
+    lambda claim: claim.kinds,
 )
 IN_STYLE = Check(
     "in_style",
@@ -122,33 +123,40 @@ class Attempt(BaseModel):
 
 async def examine(claims: Sequence[Claim], critic: Role, style: Sequence[str]) -> None:
     standing = [claim for claim in claims if claim.standing]
+    is_styled = bool(style) or any(claim.style for claim in standing)
+    groups: defaultdict[frozenset[Check], list[Claim]] = defaultdict(list)
+    for claim in standing:
+        # A plain question may share a call with evolved ones; it is then asked nothing more.
+        groups[frozenset(_checks_for(claim, is_styled)) - {RIGHT_KIND}].append(claim)
     linked = [claim for claim in standing if NEEDS_MORE.applies(claim) and len(claim.chunks) > 1]
     places = range(max((len(claim.chunks) for claim in linked), default=0))
-    # A call for each place, so that no prompt holds two chunks of one question.
-    verdicts, *attempts = await together(
-        _verdicts(standing, critic, style),
+    findings = await together(
+        *(_verdicts(group, critic, style, is_styled) for group in groups.values()),
+        # A call for each place, so that no prompt holds two chunks of one question.
         *(_attempts([claim for claim in linked if place < len(claim.chunks)], place, critic) for place in places),
     )
-    for findings in (verdicts, *attempts):
-        for claim, check, margin, flaw in findings:
-            detail = ": ".join(filter(None, [check.fault.detail, flaw.strip()]))
-            claim.record(check.key, margin, check.fault._replace(detail=detail))
+    for claim, check, margin, flaw in chain.from_iterable(findings):
+        detail = ": ".join(filter(None, [check.fault.detail, flaw.strip()]))
+        claim.record(check.key, margin, check.fault._replace(detail=detail))
 
 
 Finding = tuple[Claim, Check, float, str]
 
 
-async def _verdicts(claims: Sequence[Claim], critic: Role, style: Sequence[str]) -> list[Finding]:
-    groups: defaultdict[tuple[Check, ...], list[Claim]] = defaultdict(list)
-    is_styled = bool(style) or any(claim.style for claim in claims)
-    for claim in claims:
-        groups[(*(check for check in CHECKS if check.applies(claim)), *[IN_STYLE] * is_styled)].append(claim)
-    findings = []
-    for checks, group in groups.items():
-        task = Task("\n".join([_EXAMINE, *(f"{check.key}: {check.claim}." for check in checks), *style]))
-        for claim, verdict in await critic.weigh(group, task, partial(_prompt, checks=checks)):
-            findings += [(claim, check, _margin(verdict, check), dict(verdict.reply)["flaw"]) for check in checks]
-    return findings
+def _checks_for(claim: Claim, is_styled: bool) -> tuple[Check, ...]:
+    return (*(check for check in (*CHECKS, RIGHT_KIND) if check.applies(claim)), *[IN_STYLE] * is_styled)
+
+
+async def _verdicts(claims: Sequence[Claim], critic: Role, style: Sequence[str], is_styled: bool) -> list[Finding]:
+    checks = partial(_checks_for, is_styled=is_styled)
+    explained = (f"{check.key}: {check.claim}." for check in max(map(checks, claims), key=len))
+    task = Task("\n".join([_EXAMINE, *explained, *style]))
+    verdicts = await critic.weigh(claims, task, lambda claim: _prompt(claim, checks(claim)))
+    return [
+        (claim, check, _margin(verdict, check), dict(verdict.reply)["flaw"])
+        for claim, verdict in verdicts
+        for check in checks(claim)
+    ]
 
 
 async def _attempts(claims: Sequence[Claim], place: int, critic: Role) -> list[Finding]:
@@ -178,4 +186,4 @@ def _prompt(claim: Claim, checks: tuple[Check, ...]) -> Prompt[BaseModel]:
 @cache
 def _verdict_shape(checks: tuple[Check, ...]) -> type[BaseModel]:
     fields: dict[str, Any] = {check.key: (bool, ...) for check in checks}
-    return create_model("Verdict", flaw=(str, ...), **fields)
+    return create_model(f"Verdict{len(checks)}", flaw=(str, ...), **fields)

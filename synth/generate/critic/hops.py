@@ -30,6 +30,10 @@ def every_subject_is_named(claim: Claim) -> bool:
     return all(subject and len(subject & (sought | others)) >= 0.8 * len(subject) for subject, (_, others) in pairs)
 
 
+def has_its_answer(claim: Claim) -> bool:
+    return terms(claim.answer or "") - terms(f"yes no {claim.question}") <= terms(" ".join(claim.chunks))
+
+
 def _each_beside_the_rest(claim: Claim) -> list[tuple[set[str], set[str]]]:
     passages = [terms(chunk) for chunk in claim.chunks]
     return [(own, set().union(*passages[:at], *passages[at + 1 :])) for at, own in enumerate(passages)]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from synth.generate.critic.claim import Claim
-from synth.generate.critic.hops import every_subject_is_named, least_contribution
+from synth.generate.critic.hops import every_subject_is_named, has_its_answer, least_contribution
 from synth.generate.roles import Fault, Role
 from synth.llm.tasks import line
 from synth.model.config import Evolution
@@ -22,6 +22,8 @@ _LOOKED_UP = (5.3, 2.5)
 _JOINED = (4.3, 0.8)
 _WORKED_OUT = (2.0, -1.0)
 _BENEFIT_OF_DOUBT = 1.3
+# It doubts most true chains of facts, so one that the words bear out gets more.
+_BENEFIT_FOR_A_CHAIN = 3.5
 _UNANSWERED_BELOW = 0.0
 # Where some passage supplies only one word of the question, and where each supplies more.
 _ALONE_BELOW = (1.5, 3.0)
@@ -58,7 +60,8 @@ async def _support(claim: Claim, critic: Role) -> None:
                 claim.record(check, excesses[-1], Fault(Reason.UNSUPPORTED, detail))
     if claim.audited and excesses:
         check, *_, otherwise = probes[0]
-        excess = fmean(excesses) + _BENEFIT_OF_DOUBT * critic.calibrated
+        is_chain = claim.is_a(Evolution.MULTICONTEXT) and every_subject_is_named(claim) and has_its_answer(claim)
+        excess = fmean(excesses) + (_BENEFIT_FOR_A_CHAIN if is_chain else _BENEFIT_OF_DOUBT) * critic.calibrated
         claim.record(check, excess, Fault(Reason.UNSUPPORTED, otherwise))
 
 

@@ -42,16 +42,6 @@ def _years_between(candidate: Candidate) -> Prompt[Rewritten]:
     return [*lines_without(fact, year), f"Count from: {earlier}"], in_frame(f"How many years after {earlier} ...?")
 
 
-def _years_later(candidate: Candidate) -> Prompt[Rewritten]:
-    fact = candidate.facts[0]
-    year = event_year(fact.text)
-    assert year
-    delay = random.Random(candidate.seed).randint(2, 9)
-    candidate.steps[-1].added, candidate.intended = f"{delay} years later", [str(year + delay)]
-    frame = f"If ... had ... {delay} years later, in what year would that have been?"
-    return [*lines_without(fact, year), f"Delay: {delay} years"], in_frame(frame)
-
-
 WHAT_IS_LEFT = Rewrite(
     Task(
         "The Fact sets an allowance or a deadline. Ask how much of it is left, after the amount so far. "
@@ -92,23 +82,5 @@ YEARS_BETWEEN = Rewrite(
         temperature=0.3,
     ),
     _years_between,
-    worked=True,
-)
-
-YEARS_LATER = Rewrite(
-    Task(
-        "Ask in what year the event in the Fact would have taken place, after the Delay. Name the event in full.",
-        examples=[
-            (
-                "Topic: Harbour\nFact: Its lighthouse was first lit in some and still stands.\nDelay: 4 years",
-                {
-                    "question": "If the harbour's lighthouse had first been lit 4 years later, "
-                    "in what year would that have been?"
-                },
-            ),
-        ],
-        temperature=0.3,
-    ),
-    _years_later,
     worked=True,
 )

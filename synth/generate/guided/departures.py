@@ -1,10 +1,9 @@
 """Rewrites that leave the draft's fact behind: for a neighbouring one, or for one that the text never gives."""
 
 from synth.generate.candidate import Candidate
-from synth.generate.draft import DRAFT, draft_prompt
+from synth.generate.draft import DRAFT, draft_prompt, vet
 from synth.generate.rewrites import Rewrite, Rewritten
 from synth.generate.roles import Prompt
-from synth.generate.word_checks import draft_fault
 from synth.llm.tasks import Task
 
 
@@ -14,8 +13,8 @@ class Redrafted(Rewritten):
 
     def apply(self, candidate: Candidate) -> None:
         candidate.reword(self.question)
-        candidate.intended = [self.answer]
-        candidate.fail(draft_fault(candidate, candidate.facts[0], self.question, self.answer))
+        candidate.intended = []
+        vet(candidate, candidate.facts[0], self.question, self.answer)
 
 
 class Missing(Rewritten):

@@ -12,6 +12,8 @@ from synth.model.config import Evolution
 from synth.model.run import Anchor
 
 TRIES_FOR_A_SENTENCE = 3
+# In place of a link's similarity. Two chunks are preferred to one, since they ask more of a retriever.
+_SAME_CHUNK = -1.5
 
 
 class Offer(NamedTuple):
@@ -40,12 +42,13 @@ class Offers:
         own = self._open_facts(kind, index)
         if kind == Evolution.IN_BREADTH:
             pairs = self._pairs(own, Evolution.DIRECT, index, same_chunk=True)
-            yield from (Offer(score, [_anchor(fact)], _anchor(other)) for score, fact, other in pairs)
+            # Only the sentence that it ends on must be a good one to ask about.
+            yield from (Offer(score + bond / 3, [_anchor(to)], _anchor(start)) for score, _, bond, to, start in pairs)
         elif kind in (Evolution.MULTICONTEXT, Evolution.COMPARATIVE):
             compares = kind == Evolution.COMPARATIVE
-            for score, fact, other in self._pairs(own, kind, index, same_chunk=compares):
+            for score, other_score, bond, fact, other in self._pairs(own, kind, index, same_chunk=compares):
                 if not compares or are_comparable(fact.text, other.text):
-                    yield Offer(score + compares, [_anchor(fact), _anchor(other)])
+                    yield Offer(min(score, other_score) + bond + compares, [_anchor(fact), _anchor(other)])
             if compares and not self.guided:  # a capable writer finds the other side in the passage
                 yield from (Offer(score - 1, [_anchor(fact)]) for score, fact in own)
         else:
@@ -53,12 +56,15 @@ class Offers:
 
     def _pairs(
         self, own: list[tuple[float, Fact]], kind: str, index: int, *, same_chunk: bool
-    ) -> Iterator[tuple[float, Fact, Fact]]:
-        for other_index, similarity in [*self.corpus.partners(index), *[(index, 0.0)] * same_chunk] if own else []:
+    ) -> Iterator[tuple[float, float, float, Fact, Fact]]:
+        """Each sentence's score, how well the two go together, and the two."""
+        for other_index, similarity in (
+            [*self.corpus.partners(index), *[(index, _SAME_CHUNK)] * same_chunk] if own else []
+        ):
             for other_score, other in self._open_facts(kind, other_index):
                 for score, fact in own:
                     if (bond := kinship(fact, other)) is not None:
-                        yield min(score, other_score) + bond + min(similarity, 0.4), fact, other
+                        yield score, other_score, bond + min(similarity, 0.4), fact, other
 
     def _open_facts(self, kind: str, index: int) -> list[tuple[float, Fact]]:
         passage = self.passage(index)

@@ -7,6 +7,7 @@ from synth.generate.cues import (
     conditional,
     event_year,
     figure,
+    is_dated,
     is_negated,
     leans_on_its_neighbours,
     limit,
@@ -66,13 +67,14 @@ def _has_material(passage: Passage, index: int, kind: str) -> bool | None:
         case Evolution.CONSTRAINED:
             return bool(conditional(sentence))
         case Evolution.HYPOTHETICAL:
-            return bool(conditional(sentence) or event_year(sentence))
+            return bool(conditional(sentence) or is_dated(sentence))
         case Evolution.CONCRETIZING:
             return bool(specific_detail(sentence))
         case Evolution.MULTICONTEXT:
             return _is_plain_figure(passage, index)
         case Evolution.COMPARATIVE:
-            return bool(figure(sentence)) and not is_negated(sentence) and not leans_on_its_neighbours(sentence)
+            is_clear = len(passage.terms[index]) <= 24 and not is_negated(sentence)
+            return bool(figure(sentence)) and is_clear and not leans_on_its_neighbours(sentence)
     return None
 
 
