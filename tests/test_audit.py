@@ -84,6 +84,7 @@ def test_docs_give_evidence_to_goldens_that_have_none_if_the_critic_bears_it_out
     assert others == [[], []]
     text = ingest(docs)[evidence["source"]]["text"]
     assert text[evidence["start"] : evidence["end"]] == "Spare Lokaka filters cost $121 at the harbour shop."
+    assert reasons(audit(standin, "traced.jsonl"))[0] == []
     audit(standin, "rows.jsonl", "--docs", docs, "-o", "rows.jsonl").assert_error(2, "does not exist yet")
 
 

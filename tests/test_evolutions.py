@@ -171,3 +171,12 @@ def test_a_top_up_goes_first_to_documents_and_then_to_sections_with_no_golden(st
     sections = [(golden["source_file"], golden["evidence"][0]["heading"]) for golden in saved()]
     assert sections[11][0] == "new.md"
     assert len(set(sections[:33])) == 33
+
+
+def test_a_translated_near_miss_is_checked_against_the_corpus_too(standin, docs):
+    standin.rewrite = lambda item: {"twist": "", "question": "Wie schwer ist die größte Maschine?", "answer": ""}
+    standin.restate = lambda item: {"sentence": "Die Dokumente sagen dazu nichts."}
+    shown = []
+    standin.critic = lambda item: shown.extend(item.all("Text")) or []
+    assert generate(standin, docs, 1, "--evolutions", "unanswerable", "--language", "de").code == 0
+    assert len(shown) >= 4

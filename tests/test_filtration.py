@@ -65,6 +65,8 @@ def audit_pair(standin, first, second):
         ("What is the fee for 2 nights?", "What is the fee for 3 nights?"),
         ("When does the Oslo depot open?", "When does the Bergen depot open?"),
         ("Who services pump A?", "Who services pump B?"),
+        ("Who created C++?", "Who created C#?"),
+        ("What is the fee for orders > $50?", "What is the fee for orders < $50?"),
         ("Who can book a berth?", "Who cannot book a berth?"),
     ],
 )
@@ -79,3 +81,11 @@ def test_a_pair_that_words_cannot_settle_goes_to_the_critic(standin, distinct):
     first = ("Who approves annual leave?", "Your supervisor", "Supervisors approve annual leave.")
     second = ("Whose sign-off does annual leave need?", "Your supervisor's", "Leave is signed off by a supervisor.")
     assert audit_pair(standin, first, second) == [False, not distinct]
+
+
+def test_words_that_only_start_alike_do_not_make_a_duplicate(standin):
+    pair = [
+        (f"Can the {party} end the contract?", "Yes, with 30 days' notice", "Either may.")
+        for party in ("employee", "employer")
+    ]
+    assert audit_pair(standin, *pair) == [False, False]

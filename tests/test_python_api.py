@@ -23,6 +23,7 @@ def test_it_works_inside_a_running_loop_and_when_awaited(standin, docs):
 
     async def both():
         plain = synthesizer.generate_goldens_from_docs(docs, num_goldens=2)
+        synthesizer.synthetic_goldens.clear()
         return plain, await synthesizer.a_generate_goldens_from_docs(docs, num_goldens=2)
 
     plain, awaited = asyncio.run(both())

@@ -64,3 +64,10 @@ def test_on_the_meter_a_dry_run_is_within_a_quarter(meter, docs, args):
     estimate, usage = synth(*command, "--dry-run").json["estimate"], synth(*command).json["usage"]
     for name in ("calls", "prompt_tokens", "completion_tokens"):
         assert estimate[name] == pytest.approx(usage[name], rel=0.25)
+
+
+def test_a_peers_labels_and_paths_are_understood(docs):
+    row = {"input": "Who?", "source_file": "docs/manual-1.md", "additional_metadata": {"evolutions": ["In-Breadth"]}}
+    page = drawn(write_rows("theirs.jsonl", [row]), "--docs", docs)
+    assert "in-breadth 1" in page["Kinds"]
+    assert "1 of 4 documents" in page[None]

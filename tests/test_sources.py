@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import DIRECT, generate, made_up_name, saved, synth
+from support import DIRECT, generate, ingest, made_up_name, saved, synth
 
 from synth import (
     ContextConstructionConfig,
@@ -51,10 +51,14 @@ def test_from_goldens_asks_other_things_of_the_same_contexts(standin, docs):
     result = synth("generate", "--from-goldens", "seeds.jsonl", "-n", 8, "--model", standin.model, *DIRECT)
     seeds = {tuple(golden["context"]): golden for golden in saved("seeds.jsonl")}
     assert (result.code, len(saved())) == (0, 8)
+    texts = ingest(docs)
     for golden in saved():
         seed = seeds[tuple(golden["context"])]
         assert golden["source_file"] == golden["evidence"][0]["source"] == seed["source_file"]
         assert golden["evidence"][0]["quote"] != seed["evidence"][0]["quote"]
+        assert all(
+            texts[each["source"]]["text"][each["start"] : each["end"]] == each["quote"] for each in golden["evidence"]
+        )
 
 
 def test_goldens_with_no_context_are_examples_for_new_ones(standin):
@@ -85,9 +89,10 @@ def test_each_source_gives_both_sorts_of_golden_plain_or_awaited(standin, docs, 
     )
     name = f"generate_{'conversational_' * conversational}goldens_from_{source}"
     goldens = getattr(synthesizer, name)(*given.get(source, []), num_goldens=3)
-    assert goldens == asyncio.run(getattr(synthesizer, f"a_{name}")(*given.get(source, []), num_goldens=3))
+    more = asyncio.run(getattr(synthesizer, f"a_{name}")(*given.get(source, []), num_goldens=3))
+    assert len({golden.question for golden in goldens + more}) == 6
     kept = synthesizer.synthetic_conversational_goldens if conversational else synthesizer.synthetic_goldens
-    assert kept == goldens * 2
+    assert kept == goldens + more
     assert [type(golden) for golden in goldens] == [ConversationalGolden if conversational else Golden] * 3
     assert all(bool(golden.answer) == bool(golden.evidence) == (source != "scratch") for golden in goldens)
     assert ("a yard" in "".join(call.prompt for call in standin.calls)) == conversational
@@ -139,9 +144,24 @@ def test_deepevals_context_settings_are_kept_or_said_to_have_no_effect(standin, 
         ({"contexts": ["a chunk, not a list of them"]}, "list of strings"),
         ({"contexts": [[" "]]}, "any text"),
         ({"contexts": CONTEXTS, "source_files": ["a.md"]}, "3 contexts but 1"),
-        ({"contexts": CONTEXTS, "max_goldens_per_context": 0}, "number of goldens"),
+        ({"contexts": CONTEXTS, "max_goldens_per_context": 0}, "max_goldens_per_context"),
+        ({"contexts": CONTEXTS, "num_goldens": 2.5}, "whole number"),
     ],
 )
 def test_bad_contexts_are_refused_by_name(standin, arguments, phrase):
     with pytest.raises(InputError, match=phrase):
         Synthesizer(standin.model).generate_goldens_from_contexts(**arguments)
+
+
+def test_every_chunk_of_a_given_context_is_tried_alone(standin):
+    standin.alone = lambda item: {"lacks": "", "needs_more": "All of it" not in item["Text"]}
+    synthesizer = Synthesizer(standin.model, evolution_config=EvolutionConfig(evolutions={"multi-context": 1}))
+    assert synthesizer.generate_goldens_from_contexts([CONTEXTS[0]], num_goldens=1)
+    assert not synthesizer.generate_goldens_from_contexts([[*CONTEXTS[0], "All of it."]], num_goldens=1)
+
+
+def test_a_question_that_was_repaired_before_its_styling_is_styled_all_the_same(standin, docs):
+    standin.rewrite = lambda item: {"twist": "", "question": item["Draft"], "answer": item["Fact"]}
+    standin.repair = lambda item: {"question": f"In winter, {item['Question']}", "answer": item["Fact"]}
+    generate(standin, docs, 2, "--conversations", "--evolutions", "reasoning")
+    assert [golden["scenario"][:39] for golden in saved()] == ["A fitter wants to know this: In winter,"] * 2

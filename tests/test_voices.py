@@ -57,3 +57,10 @@ def test_rough_typing_is_repeatable_and_leaves_names_and_numbers_alone(question,
     assert typed == Voice(variation=variation).typed(question, seed)
     particulars = r"\w*[A-Z\d]\w*"
     assert re.findall(particulars, typed) == re.findall(particulars, question)
+
+
+@given(st.integers(), st.sampled_from(Variation))
+def test_rough_typing_leaves_code_and_joined_names_alone(seed, variation):
+    verbatim = ["`kubectl drain and cordon`", "Johnson and Johnson", "people@example.org", '"terms and conditions"']
+    typed = Voice(variation=variation).typed(f"Where should {', '.join(verbatim)} and others appear?", seed)
+    assert all(piece in typed for piece in verbatim)

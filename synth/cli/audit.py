@@ -30,7 +30,7 @@ MOST_SHOWN = 50
     "copy",
     type=click.Path(path_type=Path),
     metavar="NEW",
-    help="Save a copy of the dataset, with the evidence that --docs found.",
+    help="Save a copy of the dataset, with the evidence that --docs found for goldens not yet approved.",
 )
 @backing_options("Documents in which to find evidence for goldens that have none. Repeatable.")
 @call_options
@@ -86,8 +86,10 @@ def _save_with_evidence(path: Path, goldens: "list[AnyGolden]", result: "Audit")
     from synth.dataset.files import save_goldens
 
     for golden, audited in zip(goldens, result.goldens, strict=True):
-        if audited.found_evidence:
+        # An approval covers the evidence, and would lapse.
+        if audited.found_evidence and not golden.approved:
             golden.evidence = audited.found_evidence
+            golden.context = golden.context or audited.found_context
             golden.source_file = golden.source_file or audited.found_evidence[0].source
     save_goldens(path, goldens)
 
@@ -108,7 +110,7 @@ def _print(goldens: "list[AnyGolden]", result: "Audit", copy: Path | None) -> No
     say(out, tally, "bold yellow" if invalid else "bold green")
     reasons = Counter(reason for _, each in invalid for reason in each.reasons)
     found = sum(bool(each.found_evidence) for each in result.goldens)
-    kept = f"saved in {copy}" if copy else "-o NEW saves it"
+    kept = f"saved in {copy}, but for approved ones" if copy else "-o NEW saves it"
     print_card(
         out,
         [

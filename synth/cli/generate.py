@@ -119,7 +119,7 @@ def _job(options: dict[str, Any], observer: "Observer") -> "Job":
         model=options["model"],
         seed=options["seed"],
         language=options["language"],
-        evolution=evolution_config(options),
+        evolution=evolution_config(options, observer),
         styling=styling_config(options, observer),
         filtration=filtration_config(options),
         calls=call_settings(options),

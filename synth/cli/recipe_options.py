@@ -62,7 +62,7 @@ recipe_options = together(
 )
 
 
-def evolution_config(options: dict[str, Any]) -> "EvolutionConfig":
+def evolution_config(options: dict[str, Any], observer: "Observer") -> "EvolutionConfig":
     from synth.model.config import DEFAULT_MIX, CustomEvolution, Evolution, EvolutionConfig
 
     custom = {}
@@ -79,6 +79,8 @@ def evolution_config(options: dict[str, Any]) -> "EvolutionConfig":
             if not (named := Evolution.named(name) or custom.get(name)):
                 raise InputError(f"'{name}' in --evolutions is not a kind. Use {', '.join([*Evolution, *custom])}.")
             weights[named] = weight
+    if unused := [name for name, kind in custom.items() if kind not in weights]:
+        observer.notice(f"Not in --evolutions, so not used: {', '.join(unused)}.")
     return checked(EvolutionConfig, evolutions=weights, num_evolutions=options["num_evolutions"])
 
 

@@ -51,7 +51,6 @@ def print_estimate(estimate: Estimate, output: Path) -> None:
     documents = list(estimate.documents.items())
     say(out, f"Would add {plural(estimate.planned, 'golden')} to the {estimate.written:,} in {output}.", "bold")
     more = f", and {len(documents) - DOCUMENTS_SHOWN:,} more" if documents[DOCUMENTS_SHOWN:] else ""
-    is_short = estimate.written + estimate.planned < estimate.requested
     print_card(
         out,
         [
@@ -60,7 +59,6 @@ def print_estimate(estimate: Estimate, output: Path) -> None:
             ("If all pass", _in_words(estimate.estimate)),
             (f"If {estimate.rejection_rate:.0%} fail", _in_words(estimate.with_rejections)),
             ("Note", "A model's hidden reasoning is not counted." if estimate.estimate.cost_usd != 0 else None),
-            ("Note", "More would mean asking about the same sentences twice." if is_short else None),
             *(("Note", note) for note in estimate.notes),
         ],
     )

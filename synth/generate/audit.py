@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from synth.dataset.identity import ids_of
 from synth.generate.checking import add_rivals
@@ -12,7 +13,7 @@ from synth.generate.critic.hops import subject_of
 from synth.generate.critic.verdict import criticise
 from synth.generate.duplicates import Duplicates, Repeat
 from synth.generate.evidence import likely_evidence
-from synth.generate.kinds import KINDS, Kind
+from synth.generate.kinds import KINDS, Kind, labels_of
 from synth.generate.passage import Passage
 from synth.generate.roles import Fault, Role, together
 from synth.ingest.corpus import Corpus
@@ -23,9 +24,22 @@ from synth.model.config import Evolution
 from synth.model.document import Chunk
 from synth.model.golden import AnyGolden, ConversationalGolden, Evidence
 from synth.model.run import Reason
+from synth.model.spacing import squeezed
 from synth.observer import Observer
 
 BEST_MATCHES = 3
+
+
+class Lead(NamedTuple):
+    """Sentences of the documents that may be a golden's evidence, and the claim that they are."""
+
+    claim: Claim
+    evidence: list[Evidence]
+    context: list[str]
+
+    @property
+    def is_borne_out(self) -> bool:
+        return not any(fault.reason in (Reason.UNSUPPORTED, Reason.NO_REPLY) for fault in self.claim.faults)
 
 
 async def audit(
@@ -34,7 +48,7 @@ async def audit(
     goldens = [golden.model_copy(update={"id": key}) for golden, key in zip(goldens, ids_of(goldens), strict=True)]
     size = critic.model.questions_per_call
     starts = iter(range(0, len(goldens), size))
-    claims: dict[int, tuple[Claim, list[Evidence]]] = {}
+    claims: dict[int, tuple[Claim, Lead | None]] = {}
 
     async def work() -> None:
         for start in starts:
@@ -49,18 +63,14 @@ async def audit(
     return [_audited(golden, *claims[at], repeats.get(at)) for at, golden in enumerate(goldens)]
 
 
-async def _judge(
-    goldens: Sequence[AnyGolden], critic: Role, corpus: Corpus | None
-) -> list[tuple[Claim, list[Evidence]]]:
+async def _judge(goldens: Sequence[AnyGolden], critic: Role, corpus: Corpus | None) -> list[tuple[Claim, Lead | None]]:
     claims = [_claim(golden, corpus) for golden in goldens]
     leads = [_lead(golden, claim, corpus) for golden, claim in zip(goldens, claims, strict=True)]
     for golden, claim in zip(goldens, claims, strict=True):
         claim.faults += [*question_faults(claim), *answer_faults(claim), *_trace_faults(golden, claim, corpus)]
     await criticise(claims, critic)
-    await criticise([lead for lead, _ in filter(None, leads)], critic)
-    return [
-        (claim, lead[1] if lead and _is_borne_out(lead[0]) else []) for claim, lead in zip(claims, leads, strict=True)
-    ]
+    await criticise([lead.claim for lead in leads if lead], critic)
+    return [(claim, lead if lead and lead.is_borne_out else None) for claim, lead in zip(claims, leads, strict=True)]
 
 
 def _claim(golden: AnyGolden, corpus: Corpus | None) -> Claim:
@@ -87,18 +97,16 @@ def _claim(golden: AnyGolden, corpus: Corpus | None) -> Claim:
     )
     if corpus and claim.is_a(Evolution.UNANSWERABLE):
         add_rivals(claim, corpus)
-    elif corpus and not wholes:
+    elif corpus and golden.answer and not wholes:
         claim.evidence = claim.chunks = [passage.whole() for passage in _best_matches(golden, corpus)]
         claim.subjects = [""] * len(claim.chunks)
     return claim
 
 
 def _kinds(golden: AnyGolden) -> list[Kind]:
-    """DeepEval keeps its labels in the metadata. What a custom label means is not in the file."""
-    labels = golden.evolutions or (golden.additional_metadata or {}).get("evolutions")
-    named = dict.fromkeys(Evolution.named(str(label)) for label in (labels if isinstance(labels, list) else ()))
-    uncheckable = (None, Evolution.DIRECT, None if golden.lineage else Evolution.IN_BREADTH)
-    return [KINDS[kind] for kind in named if kind and kind not in uncheckable]
+    """What a custom label means is not in the file, nor, without a lineage, where an in-breadth one set out from."""
+    uncheckable = (Evolution.DIRECT, None if golden.lineage else Evolution.IN_BREADTH)
+    return [KINDS[label] for label in dict.fromkeys(labels_of(golden)) if label in KINDS and label not in uncheckable]
 
 
 def _quoted(golden: AnyGolden, chunks: Sequence[str], corpus: Corpus | None) -> list[str]:
@@ -122,9 +130,13 @@ def _quoted(golden: AnyGolden, chunks: Sequence[str], corpus: Corpus | None) -> 
     return shown
 
 
+def _fits_the_context(evidence: Sequence[Evidence], golden: AnyGolden) -> bool:
+    context = squeezed(" ".join(golden.context or ()))
+    return not context or all(squeezed(each.quote) in context for each in evidence)
+
+
 def _trace_faults(golden: AnyGolden, claim: Claim, corpus: Corpus | None) -> Iterator[Fault]:
-    context = " ".join(" ".join(golden.context or ()).split())
-    if context and any(" ".join(evidence.quote.split()) not in context for evidence in golden.evidence):
+    if not _fits_the_context(golden.evidence, golden):
         yield Fault(Reason.UNSUPPORTED, "its evidence is not in its context")
     if corpus and not claim.chunks and golden.answer and not claim.is_a(Evolution.UNANSWERABLE):
         yield Fault(Reason.UNSUPPORTED, "nothing in the documents matches it")
@@ -135,23 +147,21 @@ def _best_matches(golden: AnyGolden, corpus: Corpus) -> list[Passage]:
     return [Passage(chunk) for chunk in chunks]
 
 
-def _lead(golden: AnyGolden, claim: Claim, corpus: Corpus | None) -> tuple[Claim, list[Evidence]] | None:
-    """Sentences of the documents that may be its evidence, and the claim that they are."""
+def _lead(golden: AnyGolden, claim: Claim, corpus: Corpus | None) -> Lead | None:
     if not corpus or golden.evidence or not golden.answer or not claim.claims_support:
         return None
     passages = _best_matches(golden, corpus)
     picked = zip(passages, likely_evidence(passages, golden.question, golden.answer), strict=True)
     cited = [(passage, indexes) for passage, indexes in picked if indexes]
     quoted = [passage.quoted(indexes) for passage, indexes in cited]
+    evidence = [passage.evidence(at) for passage, indexes in cited for at in indexes]
+    if not evidence or not _fits_the_context(evidence, golden):
+        return None
     lead = replace(claim, evidence=quoted, chunks=quoted, kinds=[], language=None, bare=True, faults=[], checks={})
-    return (lead, [passage.evidence(at) for passage, indexes in cited for at in indexes]) if cited else None
+    return Lead(lead, evidence, [passage.chunk.with_table_header for passage, _ in cited])
 
 
-def _is_borne_out(lead: Claim) -> bool:
-    return not any(fault.reason in (Reason.UNSUPPORTED, Reason.NO_REPLY) for fault in lead.faults)
-
-
-def _audited(golden: AnyGolden, claim: Claim, found: list[Evidence], repeat: Repeat | None) -> Audited:
+def _audited(golden: AnyGolden, claim: Claim, lead: Lead | None, repeat: Repeat | None) -> Audited:
     details: dict[Reason, str] = {}
     for fault in claim.faults + ([repeat.fault] if repeat and repeat.fault else []):
         details.setdefault(fault.reason, fault.detail)
@@ -163,5 +173,6 @@ def _audited(golden: AnyGolden, claim: Claim, found: list[Evidence], repeat: Rep
         details=list(details.values()),
         checks=claim.checks,
         duplicate_of=repeat.earlier.id if repeat and Reason.DUPLICATE in details else None,
-        found_evidence=found,
+        found_evidence=lead.evidence if lead else [],
+        found_context=lead.context if lead and not golden.context else [],
     )

@@ -20,14 +20,13 @@ Batch = list[Slot]
 
 async def make(batch: Batch, recipe: Recipe, placer: Placer | None) -> list[Outcome]:
     candidates = [candidate_for(slot, recipe, placer) for slot in batch]
-    for stage in (draft, evolve, style):
-        await stage(candidates, recipe)
+    await draft(candidates, recipe)
+    await evolve(candidates, recipe)
     unchecked: Sequence[Candidate] = candidates
     while unchecked:
+        await style(unchecked, recipe)
         await check(unchecked, recipe, placer.corpus if placer else None)
-        put_back = fall_back(unchecked)
-        unchecked = put_back + await repair(unchecked, recipe)
-        await style(put_back, recipe)
+        unchecked = fall_back(unchecked) + await repair(unchecked, recipe)
     return [outcome_of(candidate, recipe) for candidate in candidates]
 
 

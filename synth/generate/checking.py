@@ -34,7 +34,12 @@ async def check(candidates: Sequence[Candidate], recipe: Recipe, corpus: Corpus 
 
 async def consult_critic(candidates: Sequence[Candidate], recipe: Recipe, corpus: Corpus | None) -> None:
     claims = [_claim(candidate, recipe) for candidate in candidates]
-    for claim in claims:
+    for candidate, claim in zip(candidates, claims, strict=True):
+        if corpus and (claim.is_a(Evolution.UNANSWERABLE) or claim.is_a(Evolution.MULTICONTEXT)):
+            listed = [passage.chunk for passage in candidate.passages]
+            for chunk in (each for each in corpus.listed_with(listed[0]) if each not in listed):
+                claim.chunks.append(Passage(chunk).whole())
+                claim.subjects.append(subject_of(chunk.text))
         if corpus and claim.is_a(Evolution.UNANSWERABLE):
             add_rivals(claim, corpus)
     form = recipe.styling.expected_output_format
@@ -49,7 +54,9 @@ async def consult_critic(candidates: Sequence[Candidate], recipe: Recipe, corpus
 
 
 def add_rivals(claim: Claim, corpus: Corpus) -> None:
-    rivals = (Passage(chunk).whole() for chunk in corpus.search.best(claim.question, RIVALS))
+    # A translated question matches nothing, so what it is a near miss of stands in for it.
+    query = " ".join([claim.question, *([] if claim.shares_words else claim.chunks)])
+    rivals = (Passage(chunk).whole() for chunk in corpus.search.best(query, RIVALS))
     claim.chunks = list(dict.fromkeys([*claim.chunks, *rivals]))
 
 

@@ -2,30 +2,44 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 from synth.errors import InputError
 from synth.ingest.corpus import Corpus
 from synth.model.document import Chunk
-from synth.model.golden import AnyGolden
+from synth.model.golden import AnyGolden, Evidence
 from synth.model.run import Outcome
 
 LONGEST_CHUNK = 100_000
+
+
+class Origin(NamedTuple):
+    source: str
+    heading: str | None = None
+    start: int | None = None
+
+    @classmethod
+    def of(cls, text: str, evidence: Sequence[Evidence]) -> Self | None:
+        if not (held := next((each for each in evidence if each.quote in text), None)):
+            return None
+        # A table's header may have been put in front of its rows from elsewhere.
+        if held.start is None or text.count(held.quote) > 1 or text.startswith("|"):
+            return cls(held.source, held.heading)
+        return cls(held.source, held.heading, held.start - text.index(held.quote))
 
 
 @dataclass(frozen=True)
 class Context:
     texts: tuple[str, ...]
     source_file: str | None = None
-    origins: tuple[tuple[str, str | None] | None, ...] = ()
-    """For each text, its own source and heading, where they are known."""
+    origins: tuple[Origin | None, ...] = ()
+    """For each text, where it is known."""
 
     @classmethod
     def of(cls, golden: AnyGolden) -> Self:
         texts = tuple(golden.context or ())
-        quoted = (next((each for each in golden.evidence if each.quote in text), None) for text in texts)
-        return cls(texts, golden.source_file, tuple((each.source, each.heading) if each else None for each in quoted))
+        return cls(texts, golden.source_file, tuple(Origin.of(text, golden.evidence) for text in texts))
 
 
 def checked_contexts(contexts: Sequence[Sequence[str]], source_files: Sequence[str | None] | None) -> list[Context]:
@@ -47,16 +61,18 @@ class GivenContexts(Corpus):
         self._most_each = most_each
         self._owners: list[int] = []
         self._members: list[list[int]] = []
+        self._true_starts: list[int | None] = []
         chunks: list[Chunk] = []
         ends: Counter[str] = Counter()
         for number, context in enumerate(self._contexts):
             self._members.append([])
-            for chunk in _chunks(context, number):
-                # Their true offsets are unknown. These only tell the chunks of one source apart.
+            for text, (source, heading, start) in _placed(context, number):
                 self._members[number].append(len(chunks))
                 self._owners.append(number)
-                chunks.append(replace(chunk, start=ends[chunk.source]))
-                ends[chunk.source] = chunks[-1].end
+                self._true_starts.append(start)
+                # These offsets only tell the chunks of one source apart.
+                chunks.append(Chunk(source, text, ends[source], heading=heading))
+                ends[source] = chunks[-1].end
         super().__init__(chunks)
 
     def _screen(self) -> list[str | None]:
@@ -77,24 +93,36 @@ class GivenContexts(Corpus):
             return super().quota(group)
         return self._most_each * self._times_given[self._contexts[int(group)]]
 
+    def listed_with(self, chunk: Chunk) -> list[Chunk]:
+        return [self.usable[index] for index in self._members[self._owners[self._index(chunk.source, chunk.start)]]]
+
     def publish(self, outcome: Outcome) -> None:
         anchor = outcome.slot.anchors[0]
-        context = self._contexts[self._owners[self.index_at(anchor.source, anchor.chunk_start) or 0]]
+        context = self._contexts[self._owners[self._index(anchor.source, anchor.chunk_start)]]
         for result in filter(None, (outcome.golden, outcome.rejection)):
-            result.evidence = [each.model_copy(update={"start": None, "end": None}) for each in result.evidence]
+            result.evidence = [self._in_its_source(evidence) for evidence in result.evidence]
             if not any(context.origins):
                 result.source_file = context.source_file
         if outcome.golden:
             outcome.golden.context = list(context.texts)
 
+    def _in_its_source(self, evidence: Evidence) -> Evidence:
+        assert evidence.start is not None
+        index = self._index(evidence.source, evidence.start)
+        if (true_start := self._true_starts[index]) is None:
+            return evidence.model_copy(update={"start": None, "end": None})
+        start = true_start + evidence.start - self.usable[index].start
+        return evidence.model_copy(update={"start": start, "end": start + len(evidence.quote)})
 
-def _chunks(context: Context, number: int) -> list[Chunk]:
-    chunks = []
-    for place, text in enumerate(context.texts):
-        if len(text) > LONGEST_CHUNK:
-            raise InputError(f"Context {number + 1} has a chunk of over {LONGEST_CHUNK:,} characters. Split it.")
-        origin = context.origins[place] if context.origins else None
-        source, heading = origin or (context.source_file or f"context-{number + 1}", None)
-        if text.strip():
-            chunks.append(Chunk(source, text, 0, heading=heading))
-    return chunks
+    def _index(self, source: str, offset: int) -> int:
+        index = self.index_at(source, offset)
+        assert index is not None
+        return index
+
+
+def _placed(context: Context, number: int) -> list[tuple[str, Origin]]:
+    if any(len(text) > LONGEST_CHUNK for text in context.texts):
+        raise InputError(f"Context {number + 1} has a chunk of over {LONGEST_CHUNK:,} characters. Split it.")
+    unknown = Origin(context.source_file or f"context-{number + 1}")
+    origins = context.origins or [None] * len(context.texts)
+    return [(text, origin or unknown) for text, origin in zip(context.texts, origins, strict=True) if text.strip()]

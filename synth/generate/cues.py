@@ -87,7 +87,7 @@ def without_twists(sentence: str, kinds: Sequence[str]) -> str:
 def figure(sentence: str) -> Amount | None:
     """The one amount that the sentence states, or the year of its event."""
     text = re.sub(r"\([^)]*\)", "", sentence)
-    if len(numbers(text)) != 1:
+    if len(numbers(text)) != 1 or re.search(r"\bthan (?!\d|[$€£])", text):
         return None
     return Amount(year) if (year := event_year(sentence)) else next(iter(amounts(text)), None)
 

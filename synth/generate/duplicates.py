@@ -58,12 +58,15 @@ class Repeat:
 class Duplicates:
     def __init__(self) -> None:
         self._asked: list[Asked] = []
+        self._withdrawn: set[Asked] = set()
         self._by_wording: dict[str, Asked] = {}
         self._by_key: defaultdict[str | int, list[int]] = defaultdict(list)
 
     def add(self, golden: AnyGolden) -> None:
         asked = Asked.of(golden)
-        self._by_wording.setdefault(asked.wording, asked)
+        if self._by_wording.setdefault(asked.wording, asked) in self._withdrawn:
+            self._by_wording[asked.wording] = asked
+        self._withdrawn.discard(asked)
         for key in _keys(asked):
             holders = self._by_key[key]
             holders.append(len(self._asked))
@@ -77,20 +80,26 @@ class Duplicates:
             suspicions.append(self._suspect(Asked.of(golden)))
             self.add(golden)
         await _settle([repeat for repeats in suspicions for repeat in repeats if not repeat.fault], critic)
-        return [next((repeat for repeat in repeats if repeat.fault), None) for repeats in suspicions]
+        verdicts = [next((repeat for repeat in repeats if repeat.fault), None) for repeats in suspicions]
+        # One that fell for want of a reply is in no dataset, and may be asked again.
+        self._withdrawn.update(
+            each.new for each in verdicts if each and each.fault and each.fault[0] is Reason.NO_REPLY
+        )
+        return verdicts
 
     def _suspect(self, new: Asked) -> list[Repeat]:
-        if twin := self._by_wording.get(new.wording):
+        if (twin := self._by_wording.get(new.wording)) and twin not in self._withdrawn:
             verdicts = [(twin, Sameness.SAME)]
         else:
-            verdicts = [(earlier, sameness(new, earlier)) for earlier in self._neighbours(new)]
+            verdicts = [
+                (earlier, sameness(new, earlier)) for earlier in self._neighbours(new) if earlier not in self._withdrawn
+            ]
         for earlier, verdict in verdicts:
             if verdict is Sameness.SAME:
                 (repeat := Repeat(new, earlier)).confirm()
                 return [repeat]
-        return [Repeat(new, earlier) for earlier, verdict in verdicts if verdict is Sameness.UNSURE][
-            :MOST_PUT_TO_THE_CRITIC
-        ]
+        unsure = [earlier for earlier, verdict in verdicts if verdict is Sameness.UNSURE]
+        return [Repeat(new, earlier) for earlier in unsure[:MOST_PUT_TO_THE_CRITIC]]
 
     def _neighbours(self, new: Asked) -> list[Asked]:
         shared: Counter[int] = Counter()

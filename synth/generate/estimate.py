@@ -16,6 +16,7 @@ from synth.generate.checking import consult_critic
 from synth.generate.draft import draft
 from synth.generate.evolve import evolve
 from synth.generate.pipeline import Generation
+from synth.generate.plan.offers import TRIES_FOR_A_SENTENCE
 from synth.generate.plan.placer import Placer
 from synth.generate.recipe import Recipe
 from synth.generate.roles import EXAMINER, About, Prompt, Role, Subject, items_for
@@ -72,7 +73,14 @@ def _reply_bytes(shape: type[BaseModel]) -> int:
 async def estimate(generation: Generation) -> Estimate:
     recipe, planner = generation.recipe, generation.planner
     rate = SMALL_MODEL_REJECTION_RATE if recipe.writer.small or recipe.critic.small else REJECTION_RATE
-    planned = slots = planner.plan(generation.target - generation.held)
+    missing = generation.target - generation.held
+    planned = planner.plan(missing)
+    notes = [f"{kind}: the text suits fewer of these than their share." for kind in sorted(planner.out_of_text)]
+    if len(planned) < missing:
+        notes = [f"The text has {len(planned):,} sentences to ask about, so the run is likely to fall short."]
+        if not recipe.writer.small:  # a capable writer is asked about each sentence again
+            planned = (planned * TRIES_FOR_A_SENTENCE)[:missing]
+    slots = planned
     size = recipe.writer.model.questions_per_call
     # Each round refills what the one before lost, in smaller and emptier batches.
     refills = []
@@ -86,7 +94,7 @@ async def estimate(generation: Generation) -> Estimate:
         kinds=dict(Counter(str(slot.kind) for slot in planned).most_common()),
         documents=dict(Counter(slot.anchors[0].source for slot in planned if slot.anchors).most_common()),
         skipped=generation.skipped,
-        notes=[f"{kind}: the text suits fewer of these than their share." for kind in sorted(planner.out_of_text)],
+        notes=notes,
         usage=generation.ledger.usage,
         estimate=if_all_pass,
         rejection_rate=rate,

@@ -1,6 +1,6 @@
 """A whole generation, from a source and settings to a summary. The command and the Python API both run this."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,13 +11,13 @@ from synth.generate.kinds import kinds_with
 from synth.generate.pipeline import Generation, Store
 from synth.generate.recipe import Recipe
 from synth.generate.roles import Role
-from synth.generate.sources import Material, Source
+from synth.generate.sources import Documents, Material, Source
 from synth.ingest.language import language_code, language_of
 from synth.llm.endpoints import default_models
 from synth.llm.pool import CallSettings, ModelPool, destination
 from synth.model.config import Evolution, EvolutionConfig, FiltrationConfig, StylingConfig, Variation
 from synth.model.document import Chunk
-from synth.model.golden import ConversationalGolden
+from synth.model.golden import AnyGolden, ConversationalGolden
 from synth.model.run import Estimate, Summary
 from synth.observer import Observer
 
@@ -38,6 +38,8 @@ class Job:
     filtration: FiltrationConfig
     calls: CallSettings
     observer: Observer
+    earlier: Sequence[AnyGolden] = ()
+    """Made before, and not to be repeated."""
     generation: Generation | None = field(default=None, init=False)
     """Set once the work starts, so that what was done can be reported after a stop."""
 
@@ -80,7 +82,7 @@ class Job:
             language = language_code(self.language) if self.language else None
             material = await self.source.load(pool)
             self.generation = Generation(
-                material,
+                replace(material, seeds=[*material.seeds, *self.earlier]),
                 self._recipe(*roles, material, language),
                 store,
                 target=_check_count(self.count or material.usual_count),
@@ -91,11 +93,16 @@ class Job:
     def _recipe(self, writer: Role, critic: Role, material: Material, language: str | None) -> Recipe:
         styling = self.styling
         if not material.corpus:
-            examples = styling.examples or tuple(golden.question[:2000] for golden in material.seeds if golden.counts)
+            examples = styling.examples or tuple(
+                golden.question[:2000] for golden in material.seeds if golden.counts and golden.question.strip()
+            )
             styling = replace(styling, examples=examples)
             brief = [*examples[:50]] or [text for text in (styling.scenario, styling.task) if text]
             if not brief:
-                raise InputError("From scratch, say what to ask about: give a scenario, a task or example questions.")
+                where = " In Python, that is conversational_styling_config." * self.conversations
+                raise InputError(
+                    f"From scratch, say what to ask about: a scenario, a task or example questions.{where}"
+                )
             language = language or language_of([Chunk("", " ".join(brief), 0)])
         return Recipe(
             writer=writer,
@@ -109,6 +116,7 @@ class Job:
             least_score=self.filtration.synthetic_input_quality_threshold,
             seed=self.seed,
             language=language,
+            chunk_size=self.source.config.chunk_size if isinstance(self.source, Documents) else None,
         )
 
     def _weights(self, *, grounded: bool) -> dict[str, float]:
@@ -135,6 +143,6 @@ class Job:
 
 
 def _check_count(count: int) -> int:
-    if not 1 <= count <= MOST_GOLDENS:
-        raise InputError(f"The number of goldens must be from 1 to {MOST_GOLDENS:,}.")
+    if not isinstance(count, int) or not 1 <= count <= MOST_GOLDENS:
+        raise InputError(f"The number of goldens must be a whole number from 1 to {MOST_GOLDENS:,}.")
     return count

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from synth.llm.tasks import Task, line
 from synth.model.config import CustomEvolution, Evolution
+from synth.model.golden import AnyGolden
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +138,12 @@ _BUILT_IN = (
     ),
 )
 KINDS = {str(kind.name): kind for kind in _BUILT_IN}
+
+
+def labels_of(golden: AnyGolden) -> list[str]:
+    """Its evolutions under our names. DeepEval keeps its own in the metadata."""
+    labels = golden.evolutions or (golden.additional_metadata or {}).get("evolutions")
+    return [str(Evolution.named(str(label)) or label) for label in (labels if isinstance(labels, list) else ())]
 
 
 def kinds_with(custom: Iterable[Evolution | CustomEvolution]) -> dict[str, Kind]:

@@ -22,6 +22,8 @@ class Recipe:
     least_score: float
     seed: int
     language: str | None
+    chunk_size: int | None
+    """None where Synth did not cut the chunks."""
 
     def style_lines(self) -> list[str]:
         labelled = (

@@ -44,10 +44,10 @@ async def repair(candidates: Sequence[Candidate], recipe: Recipe) -> list[Candid
             line("Fault:", faults[id(candidate)].detail),
             f"It must be in {language_name(candidate.language)}, and be {' and '.join(kinds)}.",
             *(["The text must not answer it."] if candidate.kind == Evolution.UNANSWERABLE else []),
+            *(["It must stay the scenario of a chat, in the third person."] if candidate.user is not None else []),
         ], Repaired
 
-    scenario = ["The Question is the scenario of a chat, in the third person, and must stay one."]
-    task = Task("\n".join([_INSTRUCTIONS, *scenario * recipe.conversations, *recipe.style_lines()]), temperature=0.5)
+    task = Task("\n".join([_INSTRUCTIONS, *recipe.style_lines()]), temperature=0.5)
     repaired = []
     for candidate, reply in await recipe.writer.ask(chosen, task, prompt):
         if words(reply.question) in map(words, candidate.wordings):

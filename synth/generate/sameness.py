@@ -7,11 +7,12 @@ from typing import Self
 
 from synth.generate.cues import is_negated
 from synth.generate.numbers import numbers
-from synth.ingest.terms import stems, terms, words
+from synth.ingest.terms import FUNCTION_WORDS, terms, words
 from synth.model.golden import AnyGolden
 
 _ARTICLES = frozenset(("a", "an", "the"))
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w-]+|\b[A-Z]{2,}\b|(?<=[a-z] )[A-HJ-Z]\b")
+_SIGN = re.compile(r"[+#<>≤≥%$€£¥]|(?<!\w)[-−](?=\d)|(?<=\b[A-Z])-(?!\w)")
 _ASKS_FOR = re.compile(r"\b(?:who|when|where|why)\b", re.I)
 
 
@@ -36,7 +37,8 @@ class Asked:
 
     @property
     def wording(self) -> str:
-        return " ".join(word for word in words(self.question) if word not in _ARTICLES) or self.question
+        kept = [word for word in words(self.question) if word not in _ARTICLES]
+        return " ".join(kept + _SIGN.findall(self.question)) or self.question
 
 
 def overlap(one: set[str], other: set[str]) -> float:
@@ -55,24 +57,33 @@ def sameness(one: Asked, other: Asked) -> Sameness:
         return Sameness.DIFFERENT
     told, also_told = sorted((terms(each.answer) - own - others for each in (one, other)), key=len)
     answers_agree = told <= also_told and (bool(told) or not also_told)
+    said, also_said = _whole_words(one.question), _whole_words(other.question)
     if one.quotes and one.quotes == other.quotes:
-        only_adds_words = (own <= others or others <= own) and _ask_alike(one.question, other.question)
-        # One figure is one fact, however it is asked for.
-        one_figure = len(figures) == 1 and figures == other_figures and len(told) <= 2
+        fewer, more = sorted((len(set(said) - set(also_said)), len(set(also_said) - set(said))))
+        only_adds_words = not fewer and _ask_alike(one.question, other.question)
+        # One figure is one fact however it is asked for, unless a single word was swapped to ask of something else.
+        one_figure = len(figures) == 1 and figures == other_figures and len(told) <= 2 and more != 1
         if answers_agree and (only_adds_words or one_figure):
             return Sameness.SAME
         return (
             Sameness.UNSURE if answers_agree or overlap(own | told, others | also_told) >= 0.2 else Sameness.DIFFERENT
         )
-    if answers_agree and stems(one.question) == stems(other.question) and _ask_alike(one.question, other.question):
+    if answers_agree and said == also_said and _ask_alike(one.question, other.question):
         return Sameness.SAME
     answers_are_close = answers_agree or overlap(told, also_told) >= 0.3
     return Sameness.UNSURE if overlap(own, others) >= (0.25 if answers_are_close else 0.7) else Sameness.DIFFERENT
 
 
+def _whole_words(question: str) -> list[str]:
+    """Stems are too crude to drop a golden on: they make one word of employee and employer."""
+    return [word.removesuffix("s") for word in words(question) if word not in FUNCTION_WORDS]
+
+
 def _differ_in_a_particular(one: str, other: str) -> bool:
-    """A number, a negation, or a name on each side that the other lacks."""
+    """A number, a sign, a negation, or a name on each side that the other lacks."""
     if numbers(one, in_words=False) - numbers(other) or numbers(other, in_words=False) - numbers(one):
+        return True
+    if (signs := _SIGN.findall(one)) and (other_signs := _SIGN.findall(other)) and signs != other_signs:
         return True
     pairs = ((one, other), (other, one))
     return is_negated(one) != is_negated(other) or all(

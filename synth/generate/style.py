@@ -6,12 +6,9 @@ from pydantic import BaseModel
 
 from synth.generate.candidate import Candidate
 from synth.generate.recipe import Recipe
+from synth.generate.rewrites import Worded
 from synth.generate.word_checks import question_fault
 from synth.llm.tasks import Task, line
-
-
-class Reworded(BaseModel):
-    question: str
 
 
 class Scene(BaseModel):
@@ -63,12 +60,11 @@ SCENE = Task(
 
 async def style(candidates: Sequence[Candidate], recipe: Recipe) -> None:
     for_all = recipe.conversations or recipe.styling.restyles_input
-    chosen = [candidate for candidate in candidates if for_all or candidate.voice.lines()]
+    chosen = [candidate for candidate in candidates if not candidate.styled and (for_all or candidate.voice.lines())]
     for candidate in chosen:
         # A voice brings words of its own, so what the question itself invented can only be told before.
         if recipe.critic.small and candidate.standing:
             candidate.fail(question_fault(candidate))
-        candidate.styled = True
 
     def lines(candidate: Candidate) -> list[str]:
         asker = [*recipe.style_lines(), *candidate.voice.lines()]
@@ -77,8 +73,10 @@ async def style(candidates: Sequence[Candidate], recipe: Recipe) -> None:
     if recipe.conversations:
         for candidate, scene in await recipe.writer.ask(chosen, SCENE, lambda each: (lines(each), Scene)):
             candidate.reword(scene.scenario)
+            candidate.styled = True
             candidate.user = candidate.voice.persona or scene.user.strip()
     else:
-        for candidate, reply in await recipe.writer.ask(chosen, STYLE, lambda each: (lines(each), Reworded)):
+        for candidate, reply in await recipe.writer.ask(chosen, STYLE, lambda each: (lines(each), Worded)):
+            candidate.styled = True
             if reply.question != candidate.question:
                 candidate.reword(reply.question)

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 StrPath = str | os.PathLike[str]
+Config = TypeVar("Config")
 Sort = TypeVar("Sort", Golden, ConversationalGolden)
 
 
@@ -70,10 +71,10 @@ class Synthesizer:
             raise InputError("max_concurrent must be 1 or more.")
         self.model = model
         self.max_concurrent = max_concurrent if async_mode else 1
-        self.filtration_config = filtration_config or FiltrationConfig()
-        self.evolution_config = evolution_config or EvolutionConfig()
-        self.styling_config = styling_config or StylingConfig()
-        self.conversational_styling_config = conversational_styling_config or ConversationalStylingConfig()
+        self.filtration_config = _or_default(filtration_config, FiltrationConfig)
+        self.evolution_config = _or_default(evolution_config, EvolutionConfig)
+        self.styling_config = _or_default(styling_config, StylingConfig)
+        self.conversational_styling_config = _or_default(conversational_styling_config, ConversationalStylingConfig)
         self.cost_tracking = cost_tracking
         self.seed = seed
         self.language = language
@@ -114,7 +115,7 @@ class Synthesizer:
         **run: Unpack[Run],
     ) -> list[Golden]:
         """Other questions on these goldens' contexts or, if they have none, more in their manner."""
-        source = Goldens(list(goldens), _limit(max_goldens_per_golden, run))
+        source = Goldens(_checked_goldens(goldens), _limit(max_goldens_per_golden, run))
         return await self._generate(Golden, source, include_expected_output, **run)
 
     async def a_generate_goldens_from_scratch(self, num_goldens: int, *, output: StrPath | None = None) -> list[Golden]:
@@ -150,7 +151,7 @@ class Synthesizer:
         include_expected_outcome: bool = True,
         **run: Unpack[Run],
     ) -> list[ConversationalGolden]:
-        source = Goldens(list(goldens), _limit(max_goldens_per_golden, run))
+        source = Goldens(_checked_goldens(goldens), _limit(max_goldens_per_golden, run))
         return await self._generate(ConversationalGolden, source, include_expected_outcome, **run)
 
     async def a_generate_conversational_goldens_from_scratch(
@@ -202,7 +203,7 @@ class Synthesizer:
     ) -> list[Sort]:
         conversations = sort is ConversationalGolden
         cache_file = workspace(Path(output).resolve().parent) / "cache.sqlite" if output else None
-        job = Job(
+        job: Job = Job(
             source=source,
             count=num_goldens,
             conversations=conversations,
@@ -214,6 +215,7 @@ class Synthesizer:
             filtration=self.filtration_config,
             calls=CallSettings(concurrency=self.max_concurrent, cache_file=cache_file),
             observer=Observer(),
+            earlier=self.synthetic_conversational_goldens if conversations else self.synthetic_goldens,
         )
 
         def as_asked(goldens: Iterable[AnyGolden]) -> list[Sort]:
@@ -221,14 +223,15 @@ class Synthesizer:
             blank = {} if with_answers else {"expected_outcome" if conversations else "expected_output": None}
             return [each.model_copy(update=blank) for each in goldens if isinstance(each, sort) and each.counts]
 
+        store: Store
         with FileStore(Path(output)) if output else nullcontext(Store()) as store:
             try:
                 await job.run(store)
             finally:
-                added = as_asked(job.generation.added if job.generation else [])
-                self._keep(job, added)
+                goldens = as_asked([*store.goldens, *job.generation.added] if job.generation else [])
+                self._keep(job, goldens)
         self._report(job.observer)
-        return as_asked(store.goldens) + added
+        return goldens
 
     def _report(self, observer: Observer) -> None:
         if self.summary and self.summary.written < self.summary.requested:
@@ -236,7 +239,10 @@ class Synthesizer:
         if self.summary and self.cost_tracking:
             observer.notice(self.summary.usage.brief())
 
-    def _keep(self, job: Job, added: Sequence[AnyGolden]) -> None:
+    def _keep(self, job: Job, goldens: Sequence[AnyGolden]) -> None:
+        earlier: list[AnyGolden] = [*self.synthetic_goldens, *self.synthetic_conversational_goldens]
+        known = {(each.id, each.question) for each in earlier}
+        added = [each for each in goldens if (each.id, each.question) not in known]
         self.summary = job.summary()
         self.rejections = job.generation.rejections if job.generation else []
         self.synthetic_goldens += [each for each in added if isinstance(each, Golden)]
@@ -245,8 +251,29 @@ class Synthesizer:
 
 def _documents(paths: StrPath | Iterable[StrPath], config: ContextConstructionConfig | None, each: int) -> Documents:
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return Documents([Path(path) for path in listed], config or ContextConstructionConfig(), per_context=each)
+    return Documents(
+        [Path(path) for path in listed], _or_default(config, ContextConstructionConfig), per_context=_at_least_one(each)
+    )
 
 
 def _limit(most_each: int, run: Run) -> int | None:
-    return most_each if run.get("num_goldens") is None else None
+    return _at_least_one(most_each) if run.get("num_goldens") is None else None
+
+
+def _at_least_one(most_each: int) -> int:
+    if not isinstance(most_each, int) or most_each < 1:
+        raise InputError("max_goldens_per_context and max_goldens_per_golden must be whole numbers, 1 or more.")
+    return most_each
+
+
+def _or_default(config: Config | None, shape: type[Config]) -> Config:
+    if config is not None and not isinstance(config, shape):
+        raise InputError(f"Expected a synth.{shape.__name__}, and got a {type(config).__name__}.")
+    return shape() if config is None else config
+
+
+def _checked_goldens(goldens: Iterable[AnyGolden]) -> list[AnyGolden]:
+    listed = list(goldens)
+    if not all(isinstance(each, AnyGolden) for each in listed):
+        raise InputError("goldens must be synth.Golden or synth.ConversationalGolden objects.")
+    return listed

@@ -13,7 +13,9 @@ from synth.model.config import StylingConfig, Variation
 EXAMPLES_SHOWN = 3
 
 _EMOJI = ("🙂", "🤔", "🙏", "😅", "👀", "❓")
-_SYMBOLS = ((r"\band\b", "&"), (r"\bwithout\b", "w/o"), (r"\bwith\b", "w/"), (r"\bpercent\b", "%"))
+_SYMBOLS = {"and": "&", "without": "w/o", "with": "w/", "percent": "%"}
+# Code, quotations, names joined by "and", addresses and paths each come as one piece, which is then left alone.
+_WORD_OR_VERBATIM = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|[A-Z]\w* and (?=[A-Z])|[\w@/-]+(?:\.[\w@/-]+)*")
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 
 Option = TypeVar("Option")
@@ -41,15 +43,14 @@ class Voice:
         return lines + ["Length: a few keywords, as in a search box"] * (self.variation is Variation.TERSE)
 
     def typed(self, question: str, seed: int) -> str:
-        """Typos and symbols are put in by code, which leaves names and numbers alone."""
+        """Typos and symbols are put in by code, which leaves names, numbers and code alone."""
         rng = random.Random(seed)
         if self.variation is Variation.EMOJI:
-            for spelt_out, symbol in _SYMBOLS:
-                question = re.sub(spelt_out, symbol, question)
+            question = _WORD_OR_VERBATIM.sub(lambda found: _SYMBOLS.get(found[0], found[0]), question)
             return f"{question}{question[-1:] * (question[-1:] in '?？')} {rng.choice(_EMOJI)}"
         if self.variation is Variation.TYPOS:
-            long_words = re.finditer(r"(?<![\w@./-])[^\W\d_]{5,}(?![\w@/-])", question)
-            plain = [word for word in long_words if word[0].islower()]
+            found = _WORD_OR_VERBATIM.finditer(question)
+            plain = [word for word in found if len(word[0]) > 4 and word[0].isalpha() and word[0].islower()]
             for word in sorted(rng.sample(plain, min(len(plain), 1 + len(plain) // 5)), key=lambda w: -w.start()):
                 question = question[: word.start()] + _mistyped(word[0], rng) + question[word.end() :]
         return question

@@ -28,7 +28,7 @@ _OFTEN_MADE_UP = terms(
 )
 _VAGUE = re.compile(
     r"\b(?:next step|according to the (?:rules?|policy|guidelines?|instructions?)[,?]|which section|"
-    r"an? (?:key \w+|feature|benefit|example|way)\b|characteristic|a certain|"
+    r"an? (?:key \w+|feature|benefit|example|way)\b|characteristic|a certain|in some[,?]|in some had|"
     r"\b(?:this|these|those)\b(?! (?:\w+ )?(?:year|month|week))|(?:additional|other) information)",
     re.I,
 )
@@ -41,8 +41,8 @@ _MARKS_OF_A_KIND = {
 
 
 _VERDICT = re.compile(
-    r"\b(?:came|is|was|happened|occurred) "
-    r"(?:(?P<wins>first|earlier|before|longer|larger)|later|after|shorter|smaller)\b"
+    r"\b(?:(?P<wins>earlier|longer|larger|(?:came|happened|occurred) (?:first|before))|"
+    r"later than|shorter|smaller|(?:came|happened|occurred) (?:later|after))\b"
 )
 
 
@@ -167,7 +167,7 @@ def _names_the_winner(step: Step, answer: str) -> bool:
     if not verdicts[-1]["wins"]:
         winner, loser = loser, winner
     subject = terms(split_sentences(said := answer[: verdicts[-1].start()] + " x")[-1].of(said))
-    return _share(winner - loser, subject) > _share(loser - winner, subject) + 0.3
+    return len(subject & winner - loser) > 2 * len(subject & loser - winner)
 
 
 def answer_fault(candidate: Candidate) -> Fault | None:
@@ -202,4 +202,4 @@ def answer_fault(candidate: Candidate) -> Fault | None:
         return Fault(Reason.GIVES_ANSWER, "the answer adds nothing to the question")
     if _share({term for term in said - _ASKING if not term.isdigit()}, terms(evidence) | asked) < 0.7:
         return Fault(Reason.UNSUPPORTED, "much of the answer is not in the evidence")
-    return _invention(candidate, candidate.answer)
+    return _invention(candidate, re.sub(r", while ", ", ", candidate.answer))

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 
 from synth.ingest.grouping import Linker, TermIndex
 from synth.ingest.screening import screen
@@ -48,7 +48,7 @@ class Corpus:
     @cached_property
     def fingerprint(self) -> str:
         config = self.config
-        digest = hashlib.sha256(repr((self._joins_files, config.max_context_length, self._weakest_link)).encode())
+        digest = hashlib.sha256(repr((self._joins_files, config.max_context_length, self.weakest_link)).encode())
         for chunk in self.usable:
             digest.update(f"{chunk.source}\0{chunk.start}\0{chunk.topic}\0{chunk.text}\0".encode())
         return digest.hexdigest()
@@ -59,8 +59,15 @@ class Corpus:
         place = bisect_right(indexes, offset, key=lambda index: self.usable[index].start)
         return indexes[place - 1] if place and offset < self.usable[indexes[place - 1]].end else None
 
+    def source_for(self, name: str) -> str:
+        """Other tools name a source by its whole path, of which ours is the end."""
+        parts = name.replace("\\", "/").split("/")
+        endings = ("/".join(parts[at:]) for at in range(len(parts)))
+        return next((ending for ending in endings if ending in self.by_source), name)
+
     def find(self, source: str, quote: str, start: int | None) -> tuple[int, int] | None:
         """The usable chunk that holds a quote, and the quote's offset now, which an edit may have moved."""
+        source = self.source_for(source)
         expected = None if start is None else self.index_at(source, start)
         for index in chain([] if expected is None else [expected], self.by_source.get(source, ())):
             chunk = self.usable[index]
@@ -76,12 +83,11 @@ class Corpus:
             return []
         if index not in self._partners:
             links = self.linker.links(index, PARTNERS + 2 if self._joins_files else 50)
-            fit = (link for link in links if link[1] >= self._weakest_link and self._may_join(index, link[0]))
-            self._partners[index] = list(islice(fit, PARTNERS))
+            self._partners[index] = [link for link in links if self._may_join(index, link[0])][:PARTNERS]
         return self._partners[index]
 
     @property
-    def _weakest_link(self) -> float:
+    def weakest_link(self) -> float:
         return max(WEAKEST_LINK, self.config.context_similarity_threshold)
 
     @property
@@ -97,6 +103,10 @@ class Corpus:
     def group_of(self, index: int) -> str:
         """What questions are spread over: here, the chunk's document."""
         return self.usable[index].source
+
+    def listed_with(self, chunk: Chunk) -> list[Chunk]:
+        """The chunks that a golden's context holds, needed or not, if it holds this one."""
+        return [chunk]
 
     def publish(self, outcome: Outcome) -> None:
         """Put right whatever in it held only inside this corpus. A document's offsets hold as they are."""

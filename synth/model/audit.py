@@ -17,6 +17,8 @@ class Audited(BaseModel):
     duplicate_of: str | None = None
     found_evidence: list[Evidence]
     """From the documents, for a golden that had none."""
+    found_context: list[str]
+    """The chunks that hold it, for a golden that had no context either."""
 
 
 class Audit(BaseModel):

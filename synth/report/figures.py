@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from statistics import fmean
 
+from synth.generate.kinds import labels_of
 from synth.generate.plan.coverage import Coverage
 from synth.ingest.corpus import Corpus
 from synth.ingest.terms import terms
@@ -48,9 +49,15 @@ class FunnelStep:
     lost: dict[str, int]
 
 
+def kind_of(golden: AnyGolden) -> str:
+    return next(iter(labels_of(golden)), "direct")
+
+
 def documents(goldens: Sequence[AnyGolden], corpus: Corpus | None) -> list[DocumentRow]:
     """Those with the fewest goldens first."""
-    counts = Counter(chain.from_iterable(golden.sources for golden in goldens))
+    counts = Counter(
+        chain.from_iterable(set(map(corpus.source_for if corpus else str, golden.sources)) for golden in goldens)
+    )
     rows = {source: DocumentRow(source, count) for source, count in counts.items()}
     if corpus:
         coverage = Coverage(corpus)
@@ -103,7 +110,7 @@ def overlaps(goldens: Sequence[AnyGolden]) -> tuple[list[int], dict[str, float]]
     for golden in goldens:
         if (share := overlap(golden)) is not None:
             bins[min(int(share * OVERLAP_BINS + 1e-9), OVERLAP_BINS - 1)] += 1
-            by_kind[golden.kind].append(share)
+            by_kind[kind_of(golden)].append(share)
     return bins, {kind: fmean(shares) for kind, shares in by_kind.items()}
 
 
@@ -111,5 +118,5 @@ def samples(goldens: Sequence[AnyGolden]) -> list[AnyGolden]:
     """One of each kind in turn."""
     by_kind = defaultdict(list)
     for golden in goldens:
-        by_kind[golden.kind].append(golden)
+        by_kind[kind_of(golden)].append(golden)
     return [golden for golden in chain.from_iterable(zip_longest(*by_kind.values())) if golden][:SAMPLES]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from synth.generate.kinds import labels_of
 from synth.ingest.corpus import Corpus
 from synth.model.golden import AnyGolden
 from synth.model.journal import Entry
@@ -25,7 +26,7 @@ def render(name: str, goldens: Sequence[AnyGolden], entries: Iterable[Entry], co
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": "{:,}".format, "percent": "{:.0%}".format}
+    environment.filters |= {"number": "{:,}".format, "percent": "{:.0%}".format, "labels": labels_of}
     return environment.get_template("page.html").render(
         name=name,
         count=len(in_use),
@@ -36,7 +37,7 @@ def render(name: str, goldens: Sequence[AnyGolden], entries: Iterable[Entry], co
         has_corpus=corpus is not None,
         sections=sum(row.sections or 0 for row in documents),
         bare_sections=sum(len(row.bare) for row in documents),
-        kinds=Counter(golden.kind for golden in in_use).most_common(),
+        kinds=Counter(map(figures.kind_of, in_use)).most_common(),
         accepted=accepted,
         funnel=figures.funnel(accepted, rejections) if accepted or rejections else [],
         usage=usage,

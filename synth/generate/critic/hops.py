@@ -18,16 +18,16 @@ def subject_of(text: str) -> str:
 
 
 def least_contribution(claim: Claim) -> int:
-    """The fewest words of the question and answer that any one passage alone supplies."""
+    """How many words of the question and answer only one passage supplies, for the second most useful one."""
     sought = terms(f"{claim.question} {claim.answer or ''}")
-    return min(len(sought & own - others) for own, others in _each_beside_the_rest(claim))
+    return sorted(len(sought & own - others) for own, others in _each_beside_the_rest(claim))[-2]
 
 
-def every_subject_is_named(claim: Claim) -> bool:
+def two_subjects_are_named(claim: Claim) -> bool:
     """By the question, the answer or another passage, so that there is a way to get to it."""
     sought = terms(f"{claim.question} {claim.answer or ''}")
     pairs = zip(map(terms, claim.subjects), _each_beside_the_rest(claim), strict=True)
-    return all(subject and len(subject & (sought | others)) >= 0.8 * len(subject) for subject, (_, others) in pairs)
+    return sum(len(subject & (sought | others)) >= max(1, 0.8 * len(subject)) for subject, (_, others) in pairs) > 1
 
 
 def has_its_answer(claim: Claim) -> bool:

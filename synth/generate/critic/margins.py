@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from synth.generate.critic.claim import Claim
-from synth.generate.critic.hops import every_subject_is_named, has_its_answer, least_contribution
+from synth.generate.critic.hops import has_its_answer, least_contribution, two_subjects_are_named
 from synth.generate.roles import Fault, Role
 from synth.llm.tasks import line
 from synth.model.config import Evolution
@@ -60,7 +60,7 @@ async def _support(claim: Claim, critic: Role) -> None:
                 claim.record(check, excesses[-1], Fault(Reason.UNSUPPORTED, detail))
     if claim.audited and excesses:
         check, *_, otherwise = probes[0]
-        is_chain = claim.is_a(Evolution.MULTICONTEXT) and every_subject_is_named(claim) and has_its_answer(claim)
+        is_chain = claim.is_a(Evolution.MULTICONTEXT) and two_subjects_are_named(claim) and has_its_answer(claim)
         excess = fmean(excesses) + (_BENEFIT_FOR_A_CHAIN if is_chain else _BENEFIT_OF_DOUBT) * critic.calibrated
         claim.record(check, excess, Fault(Reason.UNSUPPORTED, otherwise))
 
@@ -69,14 +69,14 @@ async def _needs_every_chunk(claim: Claim, critic: Role) -> None:
     """It is shown each passage alone. As it guesses what is missing, the words must also lead through each."""
     contribution = least_contribution(claim)
     if claim.shares_words and not contribution:
-        claim.record("needs_more", -math.inf, Fault(Reason.WRONG_KIND, "one of its passages adds nothing"))
+        claim.record("needs_more", -math.inf, Fault(Reason.WRONG_KIND, "only one of its passages adds anything"))
         return
     tries = [await critic.margin(claim, [chunk, claim.question_line], _ANSWERED) for chunk in claim.chunks]
     if None in tries:
         return
     alone = max(margin for margin in tries if margin is not None)
     shortfall = _ALONE_BELOW[contribution > 1] * critic.calibrated - alone
-    if shortfall < 0 or not every_subject_is_named(claim):
+    if shortfall < 0 or not two_subjects_are_named(claim):
         # In doubt, it must be clearly surer with every passage than with the best one.
         if (joined := await critic.margin(claim, [*claim.chunks, claim.question_line], _ANSWERED)) is None:
             return

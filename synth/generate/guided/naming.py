@@ -41,7 +41,7 @@ class Named(Rewritten):
 
     @property
     def thing(self) -> str:
-        return re.sub(r"^the (?:year|date) of (?=the |[A-Z])", "", self.name.strip())
+        return re.sub(r"^the (?:year|date) of (?=the |[A-Z])| in some$", "", self.name.strip())
 
 
 class Rival(Named):

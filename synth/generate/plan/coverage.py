@@ -32,7 +32,7 @@ class Coverage:
         for source, quote, start in _traces(golden):
             if found := self.corpus.find(source, quote, start):
                 chunks.add(found[0])
-                self.asked[source, found[1]].append(golden.question)
+                self.asked[self.corpus.usable[found[0]].source, found[1]].append(golden.question)
         return chunks
 
     def add_golden(self, golden: AnyGolden) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from heapq import nlargest
 from typing import NamedTuple
 
 from synth.generate.candidate import Fact
@@ -12,6 +13,7 @@ from synth.model.config import Evolution
 from synth.model.run import Anchor
 
 TRIES_FOR_A_SENTENCE = 3
+MOST_SENTENCES_TO_PAIR = 16
 # In place of a link's similarity. Two chunks are preferred to one, since they ask more of a retriever.
 _SAME_CHUNK = -1.5
 
@@ -58,10 +60,10 @@ class Offers:
         self, own: list[tuple[float, Fact]], kind: str, index: int, *, same_chunk: bool
     ) -> Iterator[tuple[float, float, float, Fact, Fact]]:
         """Each sentence's score, how well the two go together, and the two."""
-        for other_index, similarity in (
-            [*self.corpus.partners(index), *[(index, _SAME_CHUNK)] * same_chunk] if own else []
-        ):
-            for other_score, other in self._open_facts(kind, other_index):
+        own = _best(own)
+        links = [link for link in self.corpus.partners(index) if link[1] >= self.corpus.weakest_link] if own else []
+        for other_index, similarity in links + [(index, _SAME_CHUNK)] * same_chunk:
+            for other_score, other in _best(self._open_facts(kind, other_index)):
                 for score, fact in own:
                     if (bond := kinship(fact, other)) is not None:
                         yield score, other_score, bond + min(similarity, 0.4), fact, other
@@ -77,6 +79,12 @@ class Offers:
             if not used_up and (score := suitability(passage, at, kind, guided=self.guided)) is not None:
                 facts.append((score - 1.5 * (failures + asked), Fact(passage, at)))
         return facts
+
+
+def _best(facts: list[tuple[float, Fact]]) -> list[tuple[float, Fact]]:
+    if len(facts) <= MOST_SENTENCES_TO_PAIR:
+        return facts
+    return nlargest(MOST_SENTENCES_TO_PAIR, facts, key=lambda scored: scored[0])
 
 
 def _anchor(fact: Fact) -> Anchor:
