@@ -7,10 +7,12 @@ import click
 
 from synth.cli.main import synth
 from synth.cli.settings import Setting
+from synth.model.check import CheckReport
 from synth.model.document import GivenChunk
 from synth.model.golden import ConversationalGolden, Golden
 from synth.model.journal import Action, Entry
 from synth.model.run import Summary
+from synth.model.sync import SyncState
 
 _TYPES = {"integer": "integer", "float": "number", "boolean": "boolean"}
 
@@ -39,6 +41,8 @@ def schemas() -> dict[str, str]:
         "golden": Golden.model_json_schema(),
         "conversational-golden": ConversationalGolden.model_json_schema(),
         "review-action": Action.model_json_schema(),
+        "check-report": CheckReport.model_json_schema(),
+        "sync-state": SyncState.model_json_schema(),
         "chunk": GivenChunk.model_json_schema(),
         "journal-entry": Entry.model_json_schema(),
         "generate-summary": Summary.model_json_schema(),

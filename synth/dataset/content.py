@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from synth.dataset.formats import cells
+from synth.dataset.identity import ids_of
 from synth.dataset.spellings import AS_USUAL, Notice, Spelling, golden_from
 from synth.errors import InputError
 from synth.ingest import limits
@@ -76,15 +77,20 @@ class Content:
             id(golden): record if self.format == "json" else record._replace(fields={})
             for golden, record in zip(self.goldens, records, strict=True)
         }
-        self._stand_ins: list[AnyGolden] = []
+        self._identified: list[dict[str, AnyGolden]] = []  # kept alive, or a copy could take the address of one
 
-    def place(self, golden: AnyGolden) -> str:
-        return self._as_read[id(golden)].place
-
-    def stands_for(self, copy: AnyGolden, original: AnyGolden) -> None:
-        """Write `copy` as `original` was read."""
-        self._stand_ins.append(copy)
-        self._as_read[id(copy)] = self._as_read[id(original)]
+    def by_id(self) -> dict[str, AnyGolden]:
+        """In file order. An id that is given here reaches the file when its golden first changes."""
+        found: dict[str, AnyGolden] = {}
+        for key, golden in zip(ids_of(self.goldens), self.goldens, strict=True):
+            record = self._as_read[id(golden)]
+            if key in found:
+                first = self._as_read[id(found[key])].place
+                raise InputError(f"{record.place}: the id '{key}' is also at {first}. Delete it from one of them.")
+            found[key] = golden if golden.id else golden.model_copy(update={"id": key})
+            self._as_read[id(found[key])] = record
+        self._identified.append(dict(found))
+        return found
 
     def encode(self, goldens: Sequence[AnyGolden]) -> bytes:
         if self.format in SHEETS:
@@ -94,8 +100,8 @@ class Content:
         if self.format == "json":
             return utf8(json_array([was.fields if was else golden.model_dump(mode="json") for golden, was in read]))
         entry = json_line if self.format == "jsonl" else _module("yaml").item
-        originals = [*self.goldens, *self._stand_ins]
-        leads = {golden.id: lead for golden in originals if golden.id and (lead := self._as_read[id(golden)].lead)}
+        originals = (pair for found in self._identified for pair in found.items())
+        leads = {key: lead for key, golden in originals if (lead := self._as_read[id(golden)].lead)}
         parts = (
             was.lead + was.text
             if was and was.text

@@ -17,7 +17,7 @@ StrPath = str | os.PathLike[str]
 
 
 class EvaluationDataset:
-    """`goldens`, iteration and `len` leave out the rejected and the stale. `all_goldens` has them, and is what is saved."""
+    """`goldens`, iteration and `len` leave out the rejected and the stale. `all_goldens`, which is saved, has them."""
 
     def __init__(self, goldens: Iterable[AnyGolden] = (), *, test_cases: Iterable[Any] = ()) -> None:
         self.all_goldens: list[AnyGolden] = []
@@ -61,7 +61,7 @@ class EvaluationDataset:
         self.test_cases.append(test_case)
 
     def add_goldens_from_file(self, file_path: StrPath, **names: str | None) -> None:
-        """`names` are DeepEval's, as in `input_key_name="query"`, `input_col_name=...` or `context_col_delimiter=";"`."""
+        """`names` are DeepEval's, as in `input_key_name="query"` or `context_col_delimiter=";"`."""
         path = Path(file_path)
         check_exists(path)
         self.all_goldens += load_goldens(path, spelling=_spelling(names))

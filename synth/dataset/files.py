@@ -9,7 +9,6 @@ from pathlib import Path
 
 from synth.dataset.changes import Changes, write_lock
 from synth.dataset.content import Content, check_size, format_of
-from synth.dataset.identity import by_id
 from synth.dataset.spellings import AS_USUAL, Notice, Spelling
 from synth.errors import InputError
 from synth.model.golden import AnyGolden
@@ -40,14 +39,19 @@ def read_bytes(path: Path) -> bytes:
 
 def load_goldens(path: Path, notice: Notice = log.warning, spelling: Spelling = AS_USUAL) -> list[AnyGolden]:
     """With every review action so far, saved to the file or not. A file that does not exist yet holds none."""
+    if Changes(path).size() and path.exists():
+        return list(goldens_by_id(path, notice).values())
+    return Content(path, read_bytes(path), notice, spelling).goldens
+
+
+def goldens_by_id(path: Path, notice: Notice) -> dict[str, AnyGolden]:
+    """As `load_goldens`, of a file that must exist, and with an id for each."""
+    check_exists(path)
     changes = Changes(path)
     unsaved = changes.since(0)  # before the file, since a checkpoint moves them there
-    content = Content(path, read_bytes(path), notice, spelling)
-    if not unsaved or not path.exists():
-        return content.goldens
-    goldens = by_id(content)
+    goldens = Content(path, read_bytes(path), notice).by_id()
     changes.replay(unsaved, goldens)
-    return list(goldens.values())
+    return goldens
 
 
 def save_goldens(path: Path, goldens: Sequence[AnyGolden]) -> None:

@@ -1,9 +1,9 @@
 """Ids for goldens that have none."""
 
 import hashlib
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
+from pathlib import Path
 
-from synth.dataset.content import Content
 from synth.errors import InputError
 from synth.model.golden import AnyGolden
 
@@ -28,15 +28,6 @@ def ids_of(goldens: Sequence[AnyGolden]) -> list[str]:
     return ids
 
 
-def by_id(content: Content) -> dict[str, AnyGolden]:
-    """In file order. An id that is given here reaches the file when its golden first changes."""
-    found: dict[str, AnyGolden] = {}
-    for key, golden in zip(ids_of(content.goldens), content.goldens, strict=True):
-        if key in found:
-            raise InputError(
-                f"{content.place(golden)}: the id '{key}' is also at {content.place(found[key])}. Delete it from one."
-            )
-        found[key] = golden if golden.id else golden.model_copy(update={"id": key})
-        if not golden.id:
-            content.stands_for(found[key], golden)
-    return found
+def check_ids(given: Iterable[str], known: Container[str], dataset: Path) -> None:
+    if unknown := [key for key in given if key not in known]:
+        raise InputError(f"{dataset} has no golden with the id {', '.join(unknown)}. Nothing was changed.")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, get_args
 
+from synth.dataset.identity import ids_of
 from synth.dataset.spellings import FIELDS, KNOWN, OTHER_NAMES, TEXT_FIELDS, from_cell, renamed
 from synth.errors import InputError
 from synth.ingest.records import parse_json, plain_key
@@ -23,6 +24,8 @@ LONGEST_CELL = 16_000  # Excel's limit is 32,767, and it counts an emoji as two
 _FRONT = ["id", "input", "expected_output", "scenario", "expected_outcome", STATUS, NOTE, QUOTES, "source_file"]
 _ORDER = list(dict.fromkeys([*_FRONT, *FIELDS]))
 _OURS = {"review_status": STATUS, "review_note": NOTE} | {name: name for name in (STATUS, NOTE, QUOTES, STAMP)}
+_REVIEW = ("by", "at", "note", "content_hash")
+_EMPTY_BY_DEFAULT = ("evidence", "evolutions", "lineage", "additional_metadata")
 _UNWRITABLE = "\x00-\x08\x0b-\x1f\ud800-\udfff\ufeff\ufffe\uffff"
 _EXCEL_ESCAPE = "(?<=x[0-9A-Fa-f]{4})_"
 _NOT_FOR_A_CELL = re.compile(f"[{_UNWRITABLE}]|{_EXCEL_ESCAPE}")
@@ -39,7 +42,7 @@ def is_header(row: Sequence[str]) -> bool:
 
 def table(goldens: Sequence[AnyGolden]) -> list[list[str]]:
     """The header and the rows."""
-    rows = [row | {STAMP: _stamp(row)} for row in map(row_of, goldens)]
+    rows = [row | {STAMP: _stamp(row, key)} for row, key in zip(map(row_of, goldens), ids_of(goldens), strict=True)]
     used = dict.fromkeys([*(name for row in rows for name in row), "id", "input", "expected_output", STATUS, NOTE])
     last = [*sorted((name for name in used if name.startswith(EXACT)), key=_run_on), STAMP]
     known = [name for name in _ORDER if name in used or name == "evidence"]
@@ -113,13 +116,16 @@ def shown(text: str) -> str:
     return _NOT_FOR_A_CELL.sub("", text)[:LONGEST_CELL].strip()
 
 
-_REVIEW = ("by", "at", "note", "content_hash")
-_EMPTY_BY_DEFAULT = ("evidence", "evolutions", "lineage", "additional_metadata")
+def _stamp(row: Row, key: str) -> str:
+    """It begins with the id that a golden with none goes by."""
+    marks = (mark(name, cell) for name, cell in row.items() if not name.startswith(EXACT))
+    return ".".join(["s" if "id" in row else shown(key), *marks])
 
 
-def _stamp(row: Row) -> str:
-    """The letter in front keeps a spreadsheet from reading it as a number."""
-    return "-".join(["s", *(mark(name, cell) for name, cell in row.items() if not name.startswith(EXACT))])
+def read_stamp(cell: str) -> list[str]:
+    """The id, or an empty text, and then the marks."""
+    key, *marks = cell.split(".")
+    return ["" if key == "s" else key, *marks]
 
 
 def _cell(name: str, value: Any) -> str:

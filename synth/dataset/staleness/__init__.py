@@ -1,0 +1,1 @@
+"""Whether the documents still back each golden."""

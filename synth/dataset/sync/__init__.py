@@ -1,0 +1,1 @@
+"""Push goldens to a git repo, and pull them back."""
