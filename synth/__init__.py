@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from synth.generate.synthesizer import Synthesizer
     from synth.model.config import (
         ContextConstructionConfig,
+        ConversationalStylingConfig,
+        CustomEvolution,
         Evolution,
         EvolutionConfig,
         FiltrationConfig,
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 __all__ = [
     "ContextConstructionConfig",
     "ConversationalGolden",
+    "ConversationalStylingConfig",
+    "CustomEvolution",
     "EvaluationDataset",
     "Evolution",
     "EvolutionConfig",
