@@ -29,9 +29,9 @@ if TYPE_CHECKING:
 @click.option("--approved-only", is_flag=True, help="Write only the goldens that were approved as they now read.")
 @docs_options
 def command(source: Path, target: Path, tool: str | None, approved_only: bool, **options: Any) -> None:
-    """Convert the dataset IN to OUT. Each may be .jsonl, .json, .yaml, .csv or .xlsx, and IN may be DeepEval's or Ragas's.
+    """Convert the dataset IN to OUT. Each may be .jsonl, .json, .yaml, .csv or .xlsx.
 
-    With --as beir, OUT is a folder, and --docs or --chunks gives the whole corpus.
+    IN may be DeepEval's or Ragas's. With --as beir, OUT is a folder, and --docs or --chunks gives the whole corpus.
 
     \b
     Examples:

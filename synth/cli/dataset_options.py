@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from synth.cli.options import _together
+from synth.cli.options import backing_options, together
 from synth.cli.settings import setting
 from synth.errors import InputError
 
@@ -19,20 +19,14 @@ DEFAULT_BRANCH = "goldens/update"
 
 file_argument = click.argument("file", type=click.Path(path_type=Path))
 
-docs_options = _together(
-    setting("--docs", multiple=True, type=click.Path(path_type=Path), metavar="DIR", help="The documents. Repeatable."),
+docs_options = together(
+    backing_options("The documents' folder, as it was given to generate."),
     click.option(
         "--chunks", "chunks_file", type=click.Path(path_type=Path), metavar="FILE", help="A retriever's own chunks."
     ),
-    setting("--include", multiple=True, metavar="GLOB", help="Read only files that match. Repeatable."),
-    setting("--exclude", multiple=True, metavar="GLOB", help="Leave out files that match. Repeatable."),
-    setting("--chunk-size", type=int, metavar="TOKENS", help="Largest chunk.  [default: 256]"),
-    setting("--chunk-overlap", type=int, metavar="TOKENS", help="Text shared by neighbouring chunks.  [default: 0]"),
-    setting("--encoding", metavar="NAME|FILE", help="Count tokens with this tiktoken encoding, instead of estimating."),
-    setting("--no-cache", is_flag=True, help="Neither read nor write the cache in .synth/."),
 )
 
-repo_options = _together(
+repo_options = together(
     setting("--repo", required=True, metavar="PATH_OR_URL", help="A git repo: a folder, a URL, or a remote's name."),
     setting("--path", default="goldens.yaml", show_default=True, metavar="FILE", help="The dataset, inside the repo."),
 )

@@ -118,7 +118,7 @@ def _clash(golden: AnyGolden, now: Row, edits: Row, marks: set[str]) -> str | No
     if not marks:
         overwritten = [name for name in edits if name in now and now[name] != "pending"]
         if overwritten and golden.review.at:
-            return f"its {overwritten[0]} differs from what was reviewed, and without its {STAMP} it is not known which is newer"
+            return f"its {overwritten[0]} differs from what was reviewed, and it has no {STAMP} to tell which is newer"
         return None
     changed = {name for name, cell in now.items() if mark(name, cell) not in marks}
     if both := [name for name in edits if name in changed]:

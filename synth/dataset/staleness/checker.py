@@ -1,7 +1,7 @@
 """Find each golden's evidence in today's documents."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from synth.dataset.staleness.citation import Citation, layout_of
@@ -13,6 +13,7 @@ from synth.ingest.tokens import token_counter
 from synth.model.check import State
 from synth.model.config import ContextConstructionConfig
 from synth.model.golden import AnyGolden, Difference
+from synth.model.spacing import squeezed
 
 # The share of their words that two texts have in common, above which one is taken for an edit of the other.
 ALIKE = 0.5
@@ -52,7 +53,7 @@ class Checker:
     def chunking(self, golden: AnyGolden) -> ContextConstructionConfig:
         size = golden.quality.chunk_size if golden.quality else None
         usable = size and size != self._config.chunk_size and size > 2 * max(self._config.chunk_overlap, 7)
-        return self._config.model_copy(update={"chunk_size": size}) if usable else self._config
+        return replace(self._config, chunk_size=size) if size and usable else self._config
 
     def _citations(self, golden: AnyGolden) -> Iterator[Citation]:
         for evidence in golden.evidence:
@@ -127,10 +128,8 @@ class Checker:
     def _may_have_been_cut(self, citation: Citation, source: Source, paragraph: Paragraph) -> bool:
         """What lay beyond the edge of a chunk is not known, so more text there shows nothing."""
         quality = citation.golden.quality
-        if (
-            not citation.in_context
-            or (not (quality and quality.generator)
-            and citation.old.bare == bare(citation.evidence.quote))
+        if not citation.in_context or (
+            not (quality and quality.generator) and citation.old.bare == bare(citation.evidence.quote)
         ):
             return True
         return self._is_cut(citation.golden, source, paragraph) or (
@@ -169,7 +168,7 @@ class Checker:
         candidates = [entry for entry in scored if max(entry[:2]) >= ALIKE]
         for likeness, _, paragraph in sorted(candidates, key=lambda entry: -entry[0] - entry[1])[:8]:
             text = paragraph.of(source.text)
-            body = bare(source.text[paragraph.body : paragraph.end])
+            body = squeezed(source.text[paragraph.body : paragraph.end])
             has_quote = letters in bare(text)
             is_placed = citation.is_in_old_place(source, paragraph)
             if body in self._known or (in_place and not is_placed):
@@ -192,7 +191,7 @@ class Checker:
     def _known(self) -> set[str]:
         """Paragraphs that were there before, so that one which only looks alike is not taken for an edit."""
         chunks = {chunk for golden in self.goldens if golden.counts for chunk in golden.context or []}
-        return {bare(chunk[each.body : each.end]) for chunk in chunks for each in layout_of(chunk).paragraphs}
+        return {squeezed(chunk[each.body : each.end]) for chunk in chunks for each in layout_of(chunk).paragraphs}
 
     @cached_property
     def _cited(self) -> set[str]:

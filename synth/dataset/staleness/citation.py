@@ -23,7 +23,7 @@ class Citation:
         places = [(old, span) for old in map(layout_of, golden.context or []) for span in old.find(letters)]
         self.in_context = bool(places)
         if len(places) > 1 and home:  # the same sentence twice: take the one that the offset points to
-            places.sort(key=lambda place: not self._stands_unmoved(*place, home))
+            places.sort(key=lambda place: not self._stands_unmoved(place[0], place[1], home))
         if not places:
             places = [(old := Layout(evidence.quote), next(old.find(letters)))]
         self.old, self.quote = places[0]
@@ -94,9 +94,9 @@ class Citation:
         """For a table's row, the header then and now, if they differ."""
         if not self.text.startswith("|") or not self.in_context:
             return None
-        old = self.old.text[: self.paragraph.end].rpartition("\n\n")[2].partition("\n")[0]
-        new = next((table.header for table in source.document.tables if table.start <= offset < table.end), old)
-        return (old, new) if old.startswith("|") and old != self.text and bare(old) != bare(new) else None
+        old, new = self.old.first_line_of_block(self.paragraph.start), source.first_line_of_block(offset)
+        is_other = old.startswith("|") and old != self.text and new.startswith("|") and bare(old) != bare(new)
+        return (old, new) if is_other else None
 
     def _stands_unmoved(self, old: Layout, quote: Span, source: Source) -> bool:
         start = self.evidence.start

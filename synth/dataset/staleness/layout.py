@@ -59,6 +59,13 @@ class Layout:
         )
         return Paragraph(first.start, first.body, last.end)
 
+    def first_line_of_block(self, offset: int) -> str:
+        """Of the lines around it with no empty one between: for a table's row, the header."""
+        gap = self.text.rfind("\n\n", 0, offset)
+        start = gap + 2 if gap >= 0 else 0
+        end = self.text.find("\n", start)
+        return self.text[start : end if end >= 0 else None]
+
     def find(self, letters: str) -> Iterator[Span]:
         at = -1
         while letters and (at := self.bare.find(letters, at + 1)) >= 0:

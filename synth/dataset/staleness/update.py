@@ -1,6 +1,7 @@
 """Record in a golden what a check found."""
 
 from synth.dataset.staleness.checker import Finding, state_of
+from synth.dataset.staleness.layout import bare
 from synth.dataset.verdicts import anchored, with_review
 from synth.model.check import State
 from synth.model.config import ContextConstructionConfig
@@ -29,11 +30,14 @@ def updated(golden: AnyGolden, findings: list[Finding], chunking: ContextConstru
 
 
 def _evidence(findings: list[Finding]) -> list[Evidence]:
-    return [
-        finding.citation.evidence.model_copy(update=dict(finding.source.evidence(finding.quote)))
-        for finding in findings
-        if finding.source and finding.quote
-    ]
+    found = []
+    for finding in findings:
+        if finding.source and finding.quote:
+            old, new = finding.citation.evidence, dict(finding.source.evidence(finding.quote))
+            if finding.state is State.FRESH:  # what it never said is not added
+                new = {name: value for name, value in new.items() if getattr(old, name) is not None}
+            found.append(old.model_copy(update=new))
+    return found
 
 
 def _context(golden: AnyGolden, findings: list[Finding], chunking: ContextConstructionConfig) -> list[str]:
@@ -48,11 +52,15 @@ def _context(golden: AnyGolden, findings: list[Finding], chunking: ContextConstr
 
 def _chunk(finding: Finding, chunking: ContextConstructionConfig) -> str:
     source, quote, old = finding.source, finding.quote, finding.citation.old
-    assert source and quote  # or the golden's evidence would be missing
+    if not source or not quote:
+        return old.text
     if finding.state is not State.CHANGED:
         if finding.citation.chunk_start_in(source) is not None:
             return old.text
-        for span in source.find(old.bare):
-            if span.start <= quote.start and quote.end <= span.end:
-                return span.of(source.text)
+        header, _, rows = old.text.partition("\n")
+        # A chunk from the middle of a table has the header row in front.
+        for front, text in [("", old.text), *[(f"{header}\n", rows)] * header.startswith("|")]:
+            for span in source.find(bare(text)):
+                if span.start <= quote.start and quote.end <= span.end:
+                    return front + span.of(source.text)
     return source.context_of(quote, chunking)

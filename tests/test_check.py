@@ -1,0 +1,183 @@
+"""Which goldens the documents still back."""
+
+import json
+import runpy
+import shutil
+import textwrap
+from pathlib import Path
+
+import jsonschema
+import pytest
+from reviewing import FILE, held, review, standings
+from support import ROOT, SAMPLE_DOCS, generate, ingest, public_data, synth, write
+
+from synth import ContextConstructionConfig, ConversationalGolden, EvaluationDataset, Golden
+from synth.dataset.files import save_goldens
+from synth.dataset.staleness.checker import Checker, state_of
+from synth.dataset.staleness.library import Library, Source
+from synth.ingest.readers import parse
+
+QUOTE = "Deposits are returned within 14 days."
+PARAGRAPH = f"We hold a deposit for each bike. {QUOTE} They go back to the card that paid."
+OTHER = "Helmets are lent free of charge at every depot."
+TERMS = f"# Terms\n\n{PARAGRAPH}\n\n{OTHER}\n"
+
+
+def cite(files, source, quote, context, shape=Golden):
+    for name, text in files.items():
+        write(f"docs/{name}", text)
+    start = ingest("docs")[source]["text"].index(quote)
+    evidence = {"source": source, "quote": quote, "start": start, "end": start + len(quote)}
+    return shape(
+        **{shape.QUESTION: "When?", shape.ANSWER: "In 14 days."},
+        id="g",
+        context=[context],
+        source_file=source,
+        evidence=[evidence],
+        quality={"generator": "a model"},
+    )
+
+
+def check(*args, docs="docs"):
+    result = synth("check", FILE, "--docs", docs, "--json", *args)
+    return result.code, [row["state"] for row in result.json["goldens"]]
+
+
+@pytest.fixture
+def terms():
+    save_goldens(Path(FILE), [cite({"terms.md": TERMS}, "terms.md", QUOTE, f"Terms\n\n{PARAGRAPH}\n\n{OTHER}")])
+    review(approve=["g"])
+
+
+def test_each_kind_of_edit_gets_its_state():
+    row, item = "| Day pass | 9 € |", "2. Lock the wheel to the rack."
+    table, steps = f"| Plan | Price |\n| Hour | 2 € |\n{row}", f"1. Park it.\n{item}\n3. End the ride in the app."
+    page = f"{PARAGRAPH}\n\n{OTHER}"
+    chinese = "押金将在十四天内退还。退款会原路返回到支付的银行卡。"
+    cases = [
+        ("fresh", page, QUOTE, page.replace("free", "gladly free")),
+        ("moved", page, QUOTE, f"{OTHER}\n\n{PARAGRAPH}"),
+        ("moved", page, QUOTE, textwrap.fill(PARAGRAPH, 30)),
+        ("moved", page, QUOTE, f"{PARAGRAPH}\n{OTHER}".replace(" are ", "  are ")),
+        ("moved", chinese, chinese[:11], f"{chinese[:5]}\n{chinese[5:]}"),
+        ("moved", steps, item, steps.replace("2. ", "2. Ring the bell.\n3. ")),
+        ("fresh", table, row, f"{table}\n| Week | 30 € |"),
+        ("changed", table, row, table.replace("Price", "Fines")),
+        ("changed", table, row, table.replace("9", "19")),
+        ("changed", page, QUOTE, page.replace("14", "30")),
+        ("changed", page, QUOTE, page.replace("14", "1 4")),
+        ("changed", page, QUOTE, page.replace("are returned", "are not returned")),
+        ("changed", page, QUOTE, page.replace("card", "account")),
+        ("changed", page, QUOTE, page.replace("paid.", "paid. Students are the exception.")),
+        ("changed", page, QUOTE, f"Until last year this held. {page}"),
+        ("changed", page, QUOTE, f"{page.replace('14', '30')}\n\nAs it used to be:\n\n{PARAGRAPH}"),
+        ("changed", "The late fee is 14", "The late fee is 14", "The late fee is 140"),
+        ("missing", page, QUOTE, page.replace(QUOTE, "")),
+        ("missing", page, QUOTE, OTHER),
+    ]
+    assert [state_after(*case[1:]) for case in cases] == [case[0] for case in cases]
+
+
+def state_after(old, quote, new):
+    evidence = {"source": "a.txt", "quote": quote, "start": old.index(quote)}
+    golden = Golden(input="?", context=[old], evidence=[evidence], quality={"generator": "a model"})
+    library = Library([Source(parse("text", new.encode(), "a.txt"))])
+    return state_of(Checker(library, [golden], ContextConstructionConfig()).findings(golden))
+
+
+@pytest.mark.parametrize("chunking", [(), ("--chunk-size", 24), ("--chunk-size", 64, "--chunk-overlap", 16)])
+def test_generated_goldens_are_fresh_in_every_format_and_follow_a_renamed_folder(standin, chunking):
+    shutil.copytree(SAMPLE_DOCS, "docs")
+    generate(standin, "docs", 30, "--evolutions", "direct=3,multi-context=1", *chunking)
+    review(approve=held())
+    before = Path(FILE).read_bytes()
+    assert check("--update") == (0, ["fresh"] * 30)
+    assert Path(FILE).read_bytes() == before
+    for folder in list(Path("docs").iterdir()):
+        folder.rename(f"docs/new-{folder.name}")
+    assert check("--update", *chunking) == (0, ["moved"] * 30)
+    assert check() == (0, ["fresh"] * 30)
+    assert standings() == ["approved"] * 30
+    assert all(source.startswith("new-") for golden in held().values() for source in golden.sources)
+
+
+def test_a_change_is_shown_and_only_update_records_it_and_a_revert_brings_the_approval_back(terms):
+    approved = Path(FILE).read_bytes()
+    write("docs/terms.md", TERMS.replace("14", "30"))
+    result = synth("check", FILE, "--docs", "docs")
+    assert result.code == 1
+    assert all(words in " ".join(result.out.split()) for words in ("changed: g", "14 days. They", "30 days. They"))
+    assert Path(FILE).read_bytes() == approved
+    report = synth("check", FILE, "--docs", "docs", "--update", "--json").json
+    jsonschema.validate(report, json.loads((ROOT / "schemas" / "check-report.schema.json").read_bytes()))
+    assert (standings(), len(EvaluationDataset.load(FILE))) == (["stale"], 0)
+    write("docs/terms.md", TERMS)
+    assert check("--update") == (0, ["fresh"])
+    assert Path(FILE).read_bytes() == approved
+
+
+def test_approving_a_stale_golden_accepts_the_new_wording(terms):
+    Path("docs/terms.md").unlink()
+    write("docs/2027/rules.md", TERMS.replace("within 14 days", "within 14 days at most"))
+    assert check("--update") == (1, ["changed"])
+    review(approve=["g"])
+    golden = held()["g"]
+    assert (golden.approved, golden.source_file) == (True, "2027/rules.md")
+    assert golden.evidence[0].quote == "Deposits are returned within 14 days at most."
+    assert "at most" in golden.context[0]
+    assert check() == (0, ["fresh"])
+
+
+def test_a_golden_whose_evidence_is_gone_can_only_be_rejected_and_then_fails_nothing(terms):
+    Path("docs/terms.md").unlink()
+    assert check("--update") == (1, ["missing"])
+    synth("review", FILE, "--approve", "g").assert_error(2, "no longer in the documents")
+    review(reject=["g"])
+    assert check("--update") == (0, ["missing"])
+    assert standings() == ["rejected"]
+
+
+def test_update_refreshes_a_context_whose_other_paragraph_was_edited(terms):
+    write("docs/terms.md", TERMS.replace("free of charge", "for 2 €"))
+    assert check("--update") == (0, ["fresh"])
+    assert (standings(), "for 2 €" in held()["g"].context[0]) == (["approved"], True)
+
+
+def test_generate_replaces_stale_goldens(standin, docs):
+    generate(standin, docs, 6, "--evolutions", "direct")
+    evidence = next(iter(held().values())).evidence[0]
+    write(file := docs / evidence.source, file.read_text().replace(evidence.quote, f"{evidence.quote[:-1]}, we hope."))
+    stale = check("--update")[1].count("changed")
+    assert stale == standings().count("stale") > 0
+    assert generate(standin, docs, 6, "--evolutions", "direct").json["added"] == stale
+
+
+def test_conversations_given_chunks_and_goldens_without_evidence_or_id_are_checked():
+    talk = cite({"terms.md": TERMS}, "terms.md", QUOTE, PARAGRAPH, ConversationalGolden)
+    from_chunk = Golden(input="Free?", context=[OTHER], evidence=[{"source": "c-7", "quote": OTHER}])
+    save_goldens(Path(FILE), [talk, from_chunk, Golden(input="By hand?", context=["Anything."])])
+    write("chunks.jsonl", json.dumps({"id": "c-7", "text": OTHER}))
+    assert check("--chunks", "chunks.jsonl") == (0, ["fresh", "fresh", "untracked"])
+
+
+def test_a_source_never_leads_outside_the_folder():
+    outside = write("secret.txt", QUOTE).resolve()
+    write("docs/other.txt", OTHER)
+    Path("docs/link.txt").symlink_to(outside)
+    sources = ["../secret.txt", str(outside), "link.txt"]
+    save_goldens(Path(FILE), [Golden(input=name, evidence=[{"source": name, "quote": QUOTE}]) for name in sources])
+    assert check() == (1, ["missing"] * 3)
+
+
+def test_wrong_usage_is_one_line(terms):
+    synth("check", FILE).assert_error(2, "--docs")
+    synth("check", FILE, "--docs", "nowhere", "--update").assert_error(2, "nowhere does not exist")
+    synth("check", "other.jsonl", "--docs", "docs").assert_error(2, "other.jsonl does not exist")
+
+
+@pytest.mark.parametrize("corpus", ["sample", "handbook"])
+def test_seeded_edits_are_caught_and_moves_are_not_flagged(corpus):
+    folder = SAMPLE_DOCS if corpus == "sample" else public_data("corpus/handbook")
+    counts, wrong = runpy.run_path(ROOT / "benchmarks" / "staleness.py")["measure"](folder, 200)
+    assert all(count["checked"] >= 20 for count in counts.values())
+    assert wrong == []
