@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from synth import ContextConstructionConfig, Golden
-from synth.dataset.staleness.checker import Checker, state_of
+from synth.dataset.staleness.checker import Checker
+from synth.dataset.staleness.finding import state_of
 from synth.dataset.staleness.library import Library, Source
 from synth.dataset.staleness.update import updated
 from synth.generate.passage import Passage

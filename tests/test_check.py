@@ -13,7 +13,8 @@ from support import ROOT, SAMPLE_DOCS, generate, ingest, public_data, synth, wri
 
 from synth import ContextConstructionConfig, ConversationalGolden, EvaluationDataset, Golden
 from synth.dataset.files import save_goldens
-from synth.dataset.staleness.checker import Checker, state_of
+from synth.dataset.staleness.checker import Checker
+from synth.dataset.staleness.finding import state_of
 from synth.dataset.staleness.library import Library, Source
 from synth.ingest.readers import parse
 
@@ -51,7 +52,7 @@ def terms():
 
 def test_each_kind_of_edit_gets_its_state():
     row, item = "| Day pass | 9 € |", "2. Lock the wheel to the rack."
-    table, steps = f"| Plan | Price |\n| Hour | 2 € |\n{row}", f"1. Park it.\n{item}\n3. End the ride in the app."
+    table, steps = f"Prices\n\n| Plan | Price |\n| Hour | 2 € |\n{row}", f"1. Park it.\n{item}\n3. End the ride in the app."
     page = f"{PARAGRAPH}\n\n{OTHER}"
     chinese = "押金将在十四天内退还。退款会原路返回到支付的银行卡。"
     cases = [
@@ -74,6 +75,8 @@ def test_each_kind_of_edit_gets_its_state():
         ("changed", "The late fee is 14", "The late fee is 14", "The late fee is 140"),
         ("missing", page, QUOTE, page.replace(QUOTE, "")),
         ("missing", page, QUOTE, OTHER),
+        ("changed", chinese * 30, chinese[:11], "不是" + chinese * 30),
+        ("moved", PARAGRAPH, QUOTE, f"{OTHER * 30} {PARAGRAPH} {OTHER}"),
     ]
     assert [state_after(*case[1:]) for case in cases] == [case[0] for case in cases]
 

@@ -34,8 +34,9 @@ def command(file: Path, update: bool, as_json: bool, **options: Any) -> int:
     """
     from synth.cli.terminal import Terminal, print_json
     from synth.dataset.files import goldens_by_id
-    from synth.dataset.staleness.checker import Checker, state_of
-    from synth.dataset.staleness.update import differences, updated
+    from synth.dataset.staleness.checker import Checker
+    from synth.dataset.staleness.finding import differences, state_of
+    from synth.dataset.staleness.update import updated
     from synth.dataset.working_file import WorkingFile
     from synth.model.check import Checked, CheckReport
 

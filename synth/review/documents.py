@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from synth.dataset.staleness.checker import Checker, state_of
+from synth.dataset.staleness.checker import Checker
+from synth.dataset.staleness.finding import differences, state_of
 from synth.dataset.staleness.layout import bare
 from synth.dataset.staleness.library import Library, Source, read_library
-from synth.dataset.staleness.update import differences
 from synth.errors import InputError
 from synth.ingest.folders import File
 from synth.ingest.sentences import Span

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from synth.dataset.staleness.layout import Layout, Paragraph, bare
-from synth.dataset.staleness.library import Source
+from synth.dataset.staleness.library import Library, Source
 from synth.ingest.sentences import Span
 from synth.ingest.terms import words
 from synth.model.golden import AnyGolden, Evidence
@@ -82,6 +82,15 @@ class Citation:
         last = (source.heading_at(offset) or "").rpartition(" > ")[2]
         return not self.evidence.heading or self.evidence.heading.rpartition(" > ")[2] == last
 
+    def has_same_surroundings(self, source: Source, copy: Span) -> bool:
+        if self.opens_chunk and self.closes_chunk and not self.evidence.heading:
+            return False  # none are known
+        return (
+            (self.opens_chunk or self.follows_same_text(source, copy.start))
+            and (self.closes_chunk or self.precedes_same_text(source, copy.end))
+            and self.has_same_heading(source, copy.start)
+        )
+
     def is_in_old_place(self, source: Source, paragraph: Paragraph) -> bool:
         if self.follows_same_text(source, paragraph.start, marker=False) or self.precedes_same_text(
             source, paragraph.end
@@ -95,9 +104,16 @@ class Citation:
         if not self.text.startswith("|") or not self.in_context:
             return None
         old, new = self.old.first_line_of_block(self.paragraph.start), source.first_line_of_block(offset)
+        # Only a reader that knows tables puts the header in front of a chunk that starts inside one.
+        if self.old.text.startswith(old) and not source.document.tables:
+            return None
         is_other = old.startswith("|") and old != self.text and new.startswith("|") and bare(old) != bare(new)
         return (old, new) if is_other else None
 
     def _stands_unmoved(self, old: Layout, quote: Span, source: Source) -> bool:
         start = self.evidence.start
         return start is not None and start >= quote.start and source.text.startswith(old.text, start - quote.start)
+
+
+def citations(golden: AnyGolden, library: Library) -> list[Citation]:
+    return [Citation(golden, each, library.sources.get(each.source)) for each in golden.evidence if each.quote.strip()]

@@ -1,16 +1,11 @@
 """Record in a golden what a check found."""
 
-from synth.dataset.staleness.checker import Finding, state_of
+from synth.dataset.staleness.finding import Finding, differences, state_of
 from synth.dataset.staleness.layout import bare
 from synth.dataset.verdicts import anchored, with_review
 from synth.model.check import State
 from synth.model.config import ContextConstructionConfig
-from synth.model.golden import AnyGolden, Difference, Drift, Evidence
-
-
-def differences(findings: list[Finding]) -> list[Difference]:
-    found = (finding.difference for finding in findings)
-    return list({(each.source, each.old, each.new): each for each in found if each}.values())
+from synth.model.golden import AnyGolden, Drift, Evidence
 
 
 def updated(golden: AnyGolden, findings: list[Finding], chunking: ContextConstructionConfig) -> AnyGolden:

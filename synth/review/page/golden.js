@@ -5,9 +5,17 @@ import { $, element, number } from "./dom.js";
 const DOUBTFUL = 0.7;
 
 const text = (name, ...children) => element(name, { dir: "auto" }, ...children);
-const marked = (parts, tag) => parts.map(([piece, isMarked]) => (isMarked ? element(tag, {}, piece) : piece));
 const section = (name, title, ...children) => element(name, {}, element("h3", {}, title), ...children);
 const command = (words) => element("code", {}, words);
+const STARTS_RIGHT_TO_LEFT = /^\P{L}*[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/u;
+
+function marked(parts, tag) {
+  const withGaps = (piece) => piece.split(/(\n\s*\n)/).map((each, at) => (at % 2 ? element("span.gap", {}, "\n") : each));
+  return parts.flatMap(([piece, isMarked]) => {
+    const words = piece.trimEnd();
+    return isMarked ? [element(tag, {}, words), ...withGaps(piece.slice(words.length))] : withGaps(piece);
+  });
+}
 
 export const labelsOf = (golden) =>
   golden.conversation ? ["Scenario", "Expected outcome"] : ["Question", "Expected output"];
@@ -19,7 +27,7 @@ export function drawGolden(golden, today, wide) {
   const passages = wide && today?.passages.length ? today.passages : golden.passages;
   const reading = element(
     "div.reading",
-    {},
+    { dir: STARTS_RIGHT_TO_LEFT.test(golden.question) ? "rtl" : "ltr" },
     element(
       "div.wording",
       {},
@@ -92,7 +100,7 @@ function drawSource(golden, passages, today, wide) {
   );
   if (today?.passages.length) {
     const label = wide ? "Show less " : "Show more of the document ";
-    node.firstChild.append(element("button.link", { "data-do": "widen" }, label, element("kbd", {}, "O")));
+    node.firstChild.append(element("button.link", { "data-do": "widen", dir: "ltr" }, label, element("kbd", {}, "O")));
   }
   return node;
 }

@@ -63,7 +63,7 @@ export function updateRows(rows, removed = []) {
 export function drawProgress(counts) {
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const done = counts.approved + counts.rejected;
-  const shares = [counts.approved, counts.rejected, counts.stale, counts.pending];
+  const shares = [counts.approved, counts.rejected, counts.pending, counts.stale];
   [...$("#bar").children].forEach((part, index) => (part.style.flexGrow = shares[index]));
   Object.assign($("#bar"), { ariaValueNow: done, ariaValueMax: total });
   $("#progress").title = Object.entries(counts).map(([status, count]) => `${number(count)} ${status}`).join(", ");

@@ -2,7 +2,7 @@
 
 import { $, element, toast } from "./dom.js";
 import { askNewGolden, askReason, isEditing } from "./forms.js";
-import { current, drawList, list, toggle, toggleAll } from "./list.js";
+import { current, drawList, list, scrollToCurrent, toggle, toggleAll } from "./list.js";
 import { add, catchUp, edit, go, judge, load, undo, widen } from "./review.js";
 
 const LOOK_EVERY_MS = 2000;
@@ -130,7 +130,7 @@ $("#filters").addEventListener("keydown", () => (choseByMouse = false));
 $("#filters").addEventListener("change", ({ target }) => choseByMouse && target.matches("select") && $("#golden").focus());
 $("#all").addEventListener("change", toggleAll);
 $("#list").addEventListener("scroll", drawList);
-new ResizeObserver(drawList).observe($("#list"));
+new ResizeObserver(scrollToCurrent).observe($("#list"));
 addEventListener("beforeunload", (event) => isEditing() && event.preventDefault());
 
 for (const [keys, meaning] of Object.values(COMMANDS).filter(([keys]) => keys.length)) {
