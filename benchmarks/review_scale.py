@@ -63,6 +63,7 @@ def page(dataset: Path, docs: Path) -> None:
     copy = shutil.copy(dataset, dataset.with_stem("reviewed"))
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        time.sleep(2)  # the browser is still starting, and a user has theirs open
         started = time.perf_counter()
         command = [sys.executable, "-m", "synth", "review", copy, "--no-browser"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:

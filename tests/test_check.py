@@ -52,7 +52,10 @@ def terms():
 
 def test_each_kind_of_edit_gets_its_state():
     row, item = "| Day pass | 9 € |", "2. Lock the wheel to the rack."
-    table, steps = f"Prices\n\n| Plan | Price |\n| Hour | 2 € |\n{row}", f"1. Park it.\n{item}\n3. End the ride in the app."
+    table, steps = (
+        f"Prices\n\n| Plan | Price |\n| Hour | 2 € |\n{row}",
+        f"1. Park it.\n{item}\n3. End the ride in the app.",
+    )
     page = f"{PARAGRAPH}\n\n{OTHER}"
     chinese = "押金将在十四天内退还。退款会原路返回到支付的银行卡。"
     cases = [

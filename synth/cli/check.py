@@ -34,11 +34,7 @@ def command(file: Path, update: bool, as_json: bool, **options: Any) -> int:
     """
     from synth.cli.terminal import Terminal, print_json
     from synth.dataset.files import goldens_by_id
-    from synth.dataset.staleness.checker import Checker
-    from synth.dataset.staleness.finding import differences, state_of
-    from synth.dataset.staleness.update import updated
-    from synth.dataset.working_file import WorkingFile
-    from synth.model.check import Checked, CheckReport
+    from synth.dataset.staleness.report import check_dataset
 
     config = context_config(options)
     with Terminal() as terminal:
@@ -48,24 +44,7 @@ def command(file: Path, update: bool, as_json: bool, **options: Any) -> int:
     for entry in library.skipped:
         if entry.source in cited:
             terminal.notice(f"Skipped {entry.source} ({entry.skipped}): {entry.message}.")
-    checker = Checker(library, list(goldens.values()), config)
-    report, updates = CheckReport(goldens=[], updated=0), {}
-    for key, golden in goldens.items():
-        findings = checker.findings(golden)
-        report.goldens.append(
-            Checked(id=key, state=state_of(findings), status=golden.standing, differences=differences(findings))
-        )
-        if update and (new := updated(golden, findings, checker.chunking(golden))) != golden:
-            updates[key] = new
-    if updates:
-        working = WorkingFile(file, lambda _: None)
-        with working.current() as now:
-            for key in updates.keys() & now.keys():
-                if now[key] != goldens[key]:  # reviewed meanwhile
-                    updates[key] = updated(now[key], checker.findings(now[key]), checker.chunking(now[key]))
-            working.put({key: new for key, new in updates.items() if key in now})
-        working.save()
-        report.updated = len(updates)
+    report = check_dataset(file, goldens, library, config, update=update)
     if as_json:
         print_json(report.model_dump(mode="json"))
     else:

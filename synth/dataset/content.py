@@ -1,7 +1,9 @@
 """Goldens as the bytes of a file, in the format that its name gives."""
 
+import gc
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -62,9 +64,22 @@ def sheet_rows(path: Path, data: bytes, spelling: Spelling) -> list[Record]:
     return [row._replace(fields=cells.tidied(spelling.named(row.fields))) for rows in found.values() for row in rows]
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work that makes many objects and keeps them, where looking for garbage takes as long as the work."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Content:
     """What a file holds. Written back, the goldens that were left alone keep their text, and YAML its comments."""
 
+    @collector_paused()
     def __init__(
         self, path: Path, data: bytes = b"", notice: Notice = lambda _: None, spelling: Spelling = AS_USUAL
     ) -> None:

@@ -1,5 +1,6 @@
 """Serve the page to this machine's user, and to no other site that their browser has open."""
 
+import gc
 import json
 import secrets
 import signal
@@ -15,6 +16,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from pydantic import BaseModel, ValidationError
 
+from synth.dataset.content import collector_paused
 from synth.dataset.spellings import Notice
 from synth.errors import InputError
 from synth.review.requests import Addition, Edit, Lookup, Query, Undo, Verdict
@@ -133,7 +135,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 def serve(session: Session, port: int, announce: Callable[[str], None], notice: Notice, *, open_browser: bool) -> None:
     """Until Ctrl-C or a request to end."""
-    session.overview()  # a file that cannot be read is refused before there is a page
+    with collector_paused():
+        session.overview()  # a file that cannot be read is refused before there is a page
+        gc.freeze()  # or an action would now and then wait while every golden is looked over
     saver = Saver(session.file, notice)
     try:
         server = _Server(port, session, saver)

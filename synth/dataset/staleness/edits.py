@@ -1,7 +1,7 @@
 """Find the paragraph, and the sentence in it, that a cited one has been edited into."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from synth.dataset.staleness.citation import Citation, layout_of
 from synth.dataset.staleness.finding import Finding
@@ -22,6 +22,7 @@ MOST_CANDIDATES = 8
 class Edits:
     def __init__(self, goldens: Sequence[AnyGolden]) -> None:
         self._counted = [golden for golden in goldens if golden.counts]
+        self._candidates = lru_cache(maxsize=1)(self._find_candidates)
 
     def in_old_place(self, citation: Citation, source: Source) -> Finding | None:
         placed = [each for each in self._candidates(citation, source) if citation.is_in_old_place(source, each[1])]
@@ -41,7 +42,7 @@ class Edits:
         ]
         return _first_edit(citation, source, plausible, alike)
 
-    def _candidates(self, citation: Citation, source: Source) -> list[tuple[float, Paragraph]]:
+    def _find_candidates(self, citation: Citation, source: Source) -> list[tuple[float, Paragraph]]:
         """Paragraphs that share its words, best first. One that was there before only looks alike."""
         said = set(words(citation.evidence.quote))
         scored = (

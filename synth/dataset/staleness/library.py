@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import aclosing
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from synth.dataset.staleness.layout import Layout
@@ -19,8 +20,9 @@ from synth.model.document import Chunk, Document, Skipped
 from synth.model.golden import Evidence
 from synth.observer import Observer
 
-MOST_VOTES = 3000
-LIKELY_SOURCES = 12
+RAREST_WORDS = 12
+RARE_IN_AT_MOST = 100
+LIKELY_SOURCES = 8
 
 
 class Source(Layout):
@@ -66,28 +68,22 @@ class Library:
     def __init__(self, sources: Iterable[Source], skipped: Sequence[Skipped] = ()) -> None:
         self.sources = {source.name: source for source in sources}
         self.skipped = skipped
+        self._in_order = list(self.sources.values())
 
     def likely(self, text: str) -> list[Source]:
-        """The sources that have most of its rare words, so that a search need not read them all."""
+        """The sources that have all its words, then those with most of its rarest. A search reads only these."""
         holders = sorted(filter(None, map(self._index.get, dict.fromkeys(words(text)))), key=len)
-        if not holders:
-            return []
-        votes: Counter[str] = Counter()
-        spent = 0
-        for names in holders:
-            if votes and (spent := spent + len(names)) > MOST_VOTES:
-                break
-            votes.update(names)
-        with_all = set.intersection(*holders)
-        best = sorted(votes, key=lambda name: (-votes[name], name))[:LIKELY_SOURCES]
-        return [self.sources[name] for name in dict.fromkeys([*sorted(with_all), *best])]
+        rare = (places for places in holders[:RAREST_WORDS] if len(places) <= RARE_IN_AT_MOST)
+        votes = Counter(chain.from_iterable(rare)).most_common(LIKELY_SOURCES)
+        with_all = sorted(set.intersection(*holders)) if holders else []
+        return [self._in_order[place] for place in dict.fromkeys([*with_all, *(place for place, _ in votes)])]
 
     @cached_property
-    def _index(self) -> dict[str, set[str]]:
+    def _index(self) -> dict[str, set[int]]:
         index = defaultdict(set)
-        for name, source in self.sources.items():
+        for place, source in enumerate(self._in_order):
             for word in set(words(" ".join(set(source.text.split())))):
-                index[word].add(name)
+                index[word].add(place)
         return index
 
 
