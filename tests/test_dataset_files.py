@@ -184,6 +184,8 @@ BOMB = "- input: a\n  l0: &l0 [aaaaaaaaaa]\n" + "".join(
         ("a.csv", "format,input\n2,Q?\n", "format 2 is newer"),
         ("a.jsonl", '{"input": "a"}\n{"input": "b", "review": {"status": "fine"}}', "line 2: review.status"),
         ("a.jsonl", '{"input": " "}', "line 1: its input is empty"),
+        ("a.jsonl", '{"input": "a", "x": ' + "[" * 300 + "]" * 300 + "}", "line 1: it holds a value"),
+        ("a.jsonl", '[{"input": "a"}]', "Name it a.json"),
         ("a.json", '[{"input": "a"}, {"format": 2}]', "entry 2: format 2 is newer"),
         ("a.yaml", "- input: a\n- input: b\n  input: c\n", "line 3: 'input' is given twice"),
         ("a.yaml", "- input: a: b\n", "line 1: not valid YAML"),
@@ -199,6 +201,11 @@ def test_s2_what_cannot_be_read_is_refused_by_place(name, content, message):
     with pytest.raises(InputError, match=message):
         load(name, content)
     assert not Path("x").exists()
+
+
+def test_a_table_inside_a_cell_does_not_change_the_separator():
+    table = "\n".join(["| a | b |"] * 9)
+    assert load("a.csv", f'input,expected_output\nQ?,"{table}"\n') == [Golden(input="Q?", expected_output=table)]
 
 
 def test_no_cell_becomes_a_formula():

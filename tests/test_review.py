@@ -227,3 +227,26 @@ def test_s4_review_survives_generating_more(standin, docs):
     assert rejected.input not in [golden.input for golden in dataset]
     assert [golden.answer for golden in dataset.approved()] == ["Corrected.", "$120."]
     assert {row["state"] for row in synth("check", FILE, "--docs", docs, "--json").json["goldens"]} == {"fresh"}
+
+
+def test_a_sheet_with_work_in_it_is_not_written_over_until_that_is_imported():
+    make()
+    for _ in range(2):
+        assert synth("convert", FILE, "sheet.xlsx").code == 0
+    edit_sheet("sheet.xlsx", {0: {"status": "approved"}})
+    synth("convert", FILE, "sheet.xlsx").assert_error(2, "--import")
+    synth("review", FILE, "--import", "sheet.xlsx")
+    assert synth("convert", FILE, "sheet.xlsx").code == 0
+
+
+def test_a_workbook_under_review_keeps_its_title_and_one_with_other_sheets_is_left_alone():
+    book = openpyxl.Workbook()
+    for row in [["Our tests"], [], ["id", "Question", "Owner"], ["a", "Q?", "Billing"]]:
+        book.active.append(row)
+    book.save("ours.xlsx")
+    review("ours.xlsx", approve=["a"])
+    assert openpyxl.load_workbook("ours.xlsx").active["A1"].value == "Our tests"
+    assert (standings("ours.xlsx"), held("ours.xlsx")["a"].Owner) == (["approved"], "Billing")
+    book.create_sheet("Notes").append(["Keep me"])
+    book.save("ours.xlsx")
+    synth("review", "ours.xlsx", "--approve", "a").assert_error(2, "Notes", "synth convert")

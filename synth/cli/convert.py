@@ -50,6 +50,7 @@ def command(source: Path, target: Path, tool: str | None, approved_only: bool, *
         left_out = "not approved" if approved_only else "rejected or stale"
         if not goldens and (every or tool):
             raise InputError(f"{source} has no goldens to write{f': all are {left_out}' if every else ''}.")
+        _spare_reviewed_sheet(source, target, every)
         if tool:
             written = _export(tool, goldens, source, target, options, terminal)
         else:
@@ -57,6 +58,16 @@ def command(source: Path, target: Path, tool: str | None, approved_only: bool, *
             written = len(goldens)
     rest = f" Left out {len(every) - len(goldens):,} that are {left_out}." if len(every) > len(goldens) else ""
     terminal.notice(f"Wrote {plural(written, 'golden')} to {target}.{rest}")
+
+
+def _spare_reviewed_sheet(source: Path, target: Path, goldens: "list[AnyGolden]") -> None:
+    if target.is_file() and not target.samefile(source):
+        from synth.dataset.sheet_import import has_work_to_import
+
+        if has_work_to_import(target, goldens):
+            raise InputError(
+                f"{target} has edits that {source} lacks. Take them with synth review --import, or delete it."
+            )
 
 
 def _export(

@@ -8,13 +8,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from synth.dataset.formats import cells
 from synth.dataset.identity import ids_of
 from synth.dataset.spellings import AS_USUAL, Notice, Spelling, golden_from
 from synth.errors import InputError
 from synth.ingest import limits
-from synth.ingest.builder import UnreadableError
-from synth.ingest.records import Record, json_records, plain_key, under_header
+from synth.ingest.records import Record, json_records
 from synth.model.golden import AnyGolden
 
 FORMATS = {".jsonl": "jsonl", ".json": "json", ".yaml": "yaml", ".yml": "yaml", ".csv": "csv", ".xlsx": "xlsx"}
@@ -44,26 +42,6 @@ def utf8(text: str) -> bytes:
     return text.encode(errors="backslashreplace")
 
 
-def sheet_rows(path: Path, data: bytes, spelling: Spelling) -> list[Record]:
-    def is_header(row: Sequence[str]) -> bool:
-        return cells.is_header(row) or any(plain_key(cell) in map(plain_key, spelling.keys) for cell in row)
-
-    try:
-        sheets = _module(format_of(path)).read(data)
-    except (UnreadableError, UnicodeError) as error:
-        raise InputError(f"Cannot read {path}: {error}.") from error
-    found = {
-        name: rows for name, table in sheets.items() if (rows := under_header(str(path), table, is_header)) is not None
-    }
-    if len(found) > 1:
-        raise InputError(
-            f"{path} has goldens on several sheets ({', '.join(found)}). Put them on one, or hide the others."
-        )
-    if not found and any(cell.strip() for table in sheets.values() for row in table for cell in row):
-        raise InputError(f"{path} has no header row with a column called input (or scenario, for conversations).")
-    return [row._replace(fields=cells.tidied(spelling.named(row.fields))) for rows in found.values() for row in rows]
-
-
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """For work that makes many objects and keeps them, where looking for garbage takes as long as the work."""
@@ -85,7 +63,11 @@ class Content:
     ) -> None:
         self.path = path
         self.format = format_of(path)
+        self.other_sheets: list[str] = []
+        self._title: list[list[str]] = []
         records = self._records(data, spelling)
+        self._opening = records[0].lead if records else ""
+        records[:1] = [record._replace(lead="") for record in records[:1]]
         self.goldens = [golden_from(spelling.split(record.fields), record.place, notice) for record in records]
         # By identity: a golden that changes is replaced by a copy.
         self._as_read = {
@@ -109,12 +91,13 @@ class Content:
 
     def encode(self, goldens: Sequence[AnyGolden]) -> bytes:
         if self.format in SHEETS:
-            sheet: bytes = _module(self.format).write(cells.table(goldens))
-            return sheet
+            from synth.dataset.formats import sheet
+
+            return sheet.write(self.path, goldens, self._title)
         read = [(golden, self._as_read.get(id(golden))) for golden in goldens]
         if self.format == "json":
             return utf8(json_array([was.fields if was else golden.model_dump(mode="json") for golden, was in read]))
-        entry = json_line if self.format == "jsonl" else _module("yaml").item
+        entry = json_line if self.format == "jsonl" else _yaml().item
         originals = (pair for found in self._identified for pair in found.items())
         leads = {key: lead for key, golden in originals if (lead := self._as_read[id(golden)].lead)}
         parts = (
@@ -123,25 +106,28 @@ class Content:
             else leads.get(golden.id or "", "") + entry(golden.model_dump(mode="json"))
             for golden, was in read
         )
-        return b"".join(map(utf8, parts)) or (b"[]\n" if self.format == "yaml" else b"")
+        return utf8(self._opening) + (b"".join(map(utf8, parts)) or (b"[]\n" if self.format == "yaml" else b""))
 
     def _records(self, data: bytes, spelling: Spelling) -> list[Record]:
         if not data:
             return []
         if self.format in SHEETS:
+            from synth.dataset.formats import cells, sheet
+
+            found = sheet.read(self.path, data, spelling)
+            self._title, self.other_sheets = found.title, found.others
             return [
-                Record(place, cells.fields_of(row, place, ours=cells.STAMP in row))
-                for place, row, *_ in sheet_rows(self.path, data, spelling)
+                Record(place, cells.fields_of(row, place, ours=cells.STAMP in row)) for place, row, *_ in found.rows
             ]
         try:
             text = data.decode(json.detect_encoding(data))
         except UnicodeDecodeError as error:
             raise InputError(f"{self.path} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from error
-        records = (_module("yaml").read if self.format == "yaml" else json_records)(self.path, text)
+        records = (_yaml().read if self.format == "yaml" else json_records)(self.path, text)
         return [
             record._replace(fields=spelling.named(record.fields)) if spelling.keys else record for record in records
         ]
 
 
-def _module(name: str) -> Any:
-    return import_module(f"synth.dataset.formats.{name}")
+def _yaml() -> Any:
+    return import_module("synth.dataset.formats.yaml")

@@ -37,6 +37,16 @@ def read_bytes(path: Path) -> bytes:
         return b""
 
 
+def content_to_change(path: Path, data: bytes, notice: Notice = lambda _: None) -> Content:
+    content = Content(path, data, notice)
+    if content.other_sheets:
+        raise InputError(
+            f"Changing {path} would lose its other sheets ({', '.join(content.other_sheets)}). "
+            f"Work on a copy: synth convert {path} {path.with_suffix('.jsonl')}"
+        )
+    return content
+
+
 def load_goldens(path: Path, notice: Notice = log.warning, spelling: Spelling = AS_USUAL) -> list[AnyGolden]:
     """With every review action so far, saved to the file or not. A file that does not exist yet holds none."""
     if Changes(path).size() and path.exists():
@@ -67,7 +77,7 @@ def append_goldens(path: Path, goldens: Sequence[AnyGolden]) -> None:
         if not path.exists():
             Changes(path).path.unlink(missing_ok=True)  # they were to a dataset that has been deleted
         data = read_bytes(path)
-        content = Content(path, data)
+        content = content_to_change(path, data)
         known = {golden.id for golden in content.goldens if golden.id}
         if not (new := [golden for golden in goldens if golden.id not in known]):
             return

@@ -1,15 +1,16 @@
 """Bring a reviewed sheet back, cell by cell, against each row as it was exported."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast
 
-from synth.dataset.content import SHEETS, format_of, sheet_rows
+from synth.dataset.content import SHEETS, format_of
 from synth.dataset.files import check_exists, read_bytes
-from synth.dataset.formats import cells
+from synth.dataset.formats import cells, sheet
 from synth.dataset.formats.cells import EXACT, NOTE, QUOTES, STAMP, STATUS, Row, mark
-from synth.dataset.identity import new_id
+from synth.dataset.identity import ids_of, new_id
 from synth.dataset.spellings import Spelling, golden_from
 from synth.dataset.verdicts import edited, judged, with_review
 from synth.errors import InputError
@@ -23,7 +24,15 @@ def read_sheet(path: Path) -> list[Record]:
     check_exists(path)
     if format_of(path) not in SHEETS:
         raise InputError(f"--import takes a .csv or .xlsx sheet, and {path} is not one. Make one with synth convert.")
-    return sheet_rows(path, read_bytes(path), Spelling({"id": "id"}))
+    return sheet.read(path, read_bytes(path), Spelling({"id": "id"})).rows
+
+
+def has_work_to_import(path: Path, goldens: Sequence[AnyGolden]) -> bool:
+    """Whether it is an exported sheet with edits that these goldens lack."""
+    found = Import(dict(zip(ids_of(goldens), goldens, strict=True)), "")
+    with suppress(InputError):
+        found.take([row for row in read_sheet(path) if STAMP in row.fields])
+    return bool(found.updates)
 
 
 @dataclass

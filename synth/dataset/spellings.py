@@ -1,7 +1,6 @@
 """From a record as DeepEval, Ragas or a person spells it to a golden."""
 
 import ast
-import math
 import re
 import warnings
 from collections.abc import Callable, Collection
@@ -37,6 +36,7 @@ _PARTS: dict[str, Collection[str]] = {
     "quality": Quality.model_fields,
     "evidence": Evidence.model_fields,
 }
+_FREE_FORM = ("additional_metadata", "tools_called", "expected_tools", "turns")
 _SOURCED = re.compile(r"deepeval_source=(?P<source>.*?),deepeval_context=(?P<context>.*)", re.S)
 
 
@@ -63,7 +63,7 @@ AS_USUAL = Spelling()
 
 
 def golden_from(fields: dict[str, Any], place: str, notice: Notice) -> AnyGolden:
-    if "format" in fields:
+    if isinstance(fields.get("format"), int):
         _check_version(fields["format"], place)
         with suppress(ValidationError):  # as Synth wrote it, so nothing is guessed
             return _validated(fields, place)
@@ -117,11 +117,16 @@ def _validated(fields: dict[str, Any], place: str) -> AnyGolden:
     golden = (ConversationalGolden if is_conversation else Golden).model_validate(fields)
     if not golden.question.strip():
         raise InputError(f"{place}: its {golden.QUESTION} is empty. Write one, or delete this golden.")
+    if golden.model_extra or any(map(fields.get, _FREE_FORM)):
+        try:
+            golden.model_dump(mode="json")
+        except ValueError as error:
+            raise InputError(f"{place}: it holds a value that JSON cannot ({error}).") from error
     return golden
 
 
 def _respelled(given: dict[str, Any], place: str, notice: Notice) -> dict[str, Any]:
-    fields = {key: value for key, value in renamed(given).items() if not _is_null(value)}
+    fields = {key: value for key, value in renamed(given).items() if value is not None}
     if "input" not in fields and not fields.get("scenario"):
         raise InputError(f"{place}: it has no input. Give it one (or a scenario, for a conversation), or delete it.")
     for name in [name for name in fields if name in KNOWN]:
@@ -154,10 +159,6 @@ def _value(name: str, value: Any, place: str, notice: Notice) -> Any:
             return [_with_plain_keys(item, _PARTS[name]) for item in value]
         return _with_plain_keys(value, _PARTS[name])
     return value
-
-
-def _is_null(value: Any) -> bool:
-    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def _text(value: Any) -> Any:

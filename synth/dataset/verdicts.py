@@ -17,7 +17,7 @@ def judged(golden: AnyGolden, status: Status, by: str, note: str | None = None) 
         golden = anchored(golden, drift.evidence, drift.context)
     if note is None and golden.review.status != "rejected":  # why it was rejected no longer applies
         note = golden.review.note
-    content_hash = None if status == "pending" else golden.content_hash
+    content_hash = {"pending": None, "stale": golden.review.content_hash}.get(status, golden.content_hash)
     drift = golden.review.drift if status != "approved" else None
     if status == "pending" and drift:
         status = "stale"

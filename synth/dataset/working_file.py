@@ -7,7 +7,7 @@ from pathlib import Path
 
 from synth.dataset.changes import Changes, change_between, write_lock
 from synth.dataset.content import Content
-from synth.dataset.files import check_exists, read_bytes, staged, write_atomically
+from synth.dataset.files import check_exists, content_to_change, read_bytes, staged, write_atomically
 from synth.dataset.spellings import Notice
 from synth.model.golden import AnyGolden
 
@@ -71,7 +71,7 @@ class WorkingFile:
         check_exists(self.path)
         signature, size = self._signature(), self._changes.size()
         if signature != self._read_as or size < self._replayed:
-            content = Content(self.path, read_bytes(self.path), self._notice)
+            content = content_to_change(self.path, read_bytes(self.path), self._notice)
             self._goldens, self._content, self._read_as, self._replayed = content.by_id(), content, signature, 0
             self._notice = lambda _: None  # said once
             self.revision += 1

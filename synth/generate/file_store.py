@@ -43,6 +43,7 @@ class FileStore(Store):
                 f"Another command is generating {self.path}. Wait for it, or name another file."
             ) from error
         try:
+            append_goldens(self.path, [])  # a file that cannot be added to is refused before anything is paid for
             self._recover()
             self.goldens = load_goldens(self.path)
         except BaseException:

@@ -48,7 +48,10 @@ def json_records(path: Path, text: str) -> Iterator[Record]:
         for number, entry in enumerate(array, 1):
             yield _record(f"{path}, entry {number}", entry)
         return
-    for number, line in enumerate(text.split("\n"), 1):
+    if text.lstrip().startswith("["):
+        raise InputError(f"{path} holds a JSON array, and not one object a line. Name it {path.stem}.json.")
+    lines = (re.sub("\r(?!\n)", "\n", text) if "\r" in text else text).split("\n")
+    for number, line in enumerate(lines, 1):
         if line and not line.isspace():
             place = f"{path}, line {number}"
             yield _record(place, parse_json(line, place), line + "\n")
@@ -60,7 +63,8 @@ def _record(place: str, value: Any, text: str = "") -> Record:
     return Record(place, value, text)
 
 
-_DECODER = json.JSONDecoder(parse_float=Spelled)
+# pandas writes NaN for an empty cell.
+_DECODER = json.JSONDecoder(parse_float=Spelled, parse_constant=lambda _: None)
 
 
 def parse_json(text: str, place: str) -> Any:

@@ -103,7 +103,8 @@ class _Reviewed(NullIsUnset):
     @property
     def content_hash(self) -> str:
         """Of what a reviewer vouches for, whitespace aside."""
-        said = [f"{turn.role}:{turn.content}" for turn in getattr(self, "turns", None) or []]
+        turns = (self.turns or []) if isinstance(self, ConversationalGolden) else []
+        said = [f"{turn.role}:{turn.content}" for turn in turns]
         parts = [self.question, self.answer or "", *(evidence.quote for evidence in self.evidence), *said]
         return hashlib.sha256(json.dumps([squeezed(part) for part in parts]).encode()).hexdigest()[:16]
 

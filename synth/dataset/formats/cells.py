@@ -10,7 +10,7 @@ from synth.dataset.identity import ids_of
 from synth.dataset.spellings import FIELDS, KNOWN, OTHER_NAMES, TEXT_FIELDS, from_cell, renamed
 from synth.errors import InputError
 from synth.ingest.records import parse_json, plain_key
-from synth.model.golden import AnyGolden, Status
+from synth.model.golden import FORMAT, AnyGolden, Status
 
 Row = dict[str, str]
 
@@ -58,7 +58,9 @@ def row_of(golden: AnyGolden) -> Row:
     if golden.standing == review["status"]:
         del review["status"]
     fields |= {NOTE: review.pop("note", None), "review": review or None}
-    row = {STATUS: golden.standing, QUOTES: shown("\n".join(evidence.quote for evidence in golden.evidence))}
+    row = {STATUS: golden.standing, QUOTES: shown(_quotes(golden))}
+    if golden.format == FORMAT:
+        del fields["format"]
     exact: dict[str, Any] = {}
     for name, value in fields.items():
         if value is not None and (value or name not in _EMPTY_BY_DEFAULT):
@@ -97,7 +99,7 @@ def fields_of(row: Row, place: str, *, ours: bool) -> dict[str, Any]:
         lapsed = status == "pending" and review.get("status") == "approved"
         fields["review"] = review | {"status": "approved" if lapsed else status, "note": fields.pop(NOTE, None)}
         fields = {name: value for name, value in fields.items() if name not in (QUOTES, STAMP)}
-    return fields | unknown
+    return ({"format": FORMAT} if ours else {}) | fields | unknown
 
 
 def verdict(cell: str, place: str) -> str:
@@ -114,6 +116,14 @@ def mark(name: str, cell: str) -> str:
 def shown(text: str) -> str:
     """As much of a text as any spreadsheet keeps unchanged."""
     return _NOT_FOR_A_CELL.sub("", text)[:LONGEST_CELL].strip()
+
+
+def _quotes(golden: AnyGolden) -> str:
+    changes = golden.review.drift.differences if golden.review.drift else []
+    now = (
+        f"\nThe source now says: {each.new}" if each.new else "\nThis is no longer in the source." for each in changes
+    )
+    return "\n".join([*(evidence.quote for evidence in golden.evidence), *now])
 
 
 def _stamp(row: Row, key: str) -> str:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from synth.ingest.readers.csv import rows
 from synth.ingest.readers.text import decode
@@ -17,9 +17,16 @@ def looks_like_formula(cell: str) -> bool:
     return bool(_NEEDS_GUARD.match(cell))
 
 
-def read(data: bytes) -> dict[str, list[list[str]]]:
-    table = rows(decode(data)) if data else []
-    return {"": [[cell[1:] if _GUARD.match(cell) else cell for cell in row] for row in table]}
+def read(data: bytes, is_header: Callable[[Sequence[str]], bool]) -> list[list[str]]:
+    text = decode(data)
+    # The header says what separates the cells. Counting would be misled by a table quoted inside one.
+    lines = (line[:10_000] for line in text.split("\n", 100)[:100])
+    splits = ((by, line.replace('"', "").split(by)) for line in lines for by in ",;\t|")
+    if (separator := next((by for by, row in splits if is_header(row)), None)) and not re.match(
+        '(?i)"?sep=|\\s*```', text
+    ):
+        text = f"sep={separator}\n{text}"
+    return [[cell[1:] if _GUARD.match(cell) else cell for cell in row] for row in rows(text)]
 
 
 def write(table: Iterable[Sequence[str]], encoding: str = "utf-8-sig") -> bytes:

@@ -166,5 +166,8 @@ def item(fields: dict[str, Any]) -> str:
         text: str = yaml.dump([fields], Dumper=dumper, allow_unicode=True, sort_keys=False, width=2**30)
         return text
 
-    quick = dump(_QUICK)
+    try:
+        quick = dump(_QUICK)
+    except UnicodeEncodeError as error:
+        raise InputError(f"YAML cannot hold the half of a character in {error.object[:60]!a}. Delete it.") from error
     return dump(_FULL) if "\\U000" in quick else quick  # libyaml escapes emoji and rare Chinese characters

@@ -25,7 +25,7 @@ def hosted(address: str) -> str:
     return (is_clone and ask("-C", address, "config", "remote.origin.url")) or address
 
 
-def open_pull_request(remote: Remote, branch: str, message: str) -> str:
+def open_pull_request(remote: Remote, branch: str, message: str) -> str | None:
     """Its address, or that of the one that is already open."""
     if not (base := remote.default_branch) or base == branch:
         raise PullRequestError("the repo has no other default branch to merge it into.")
@@ -53,6 +53,8 @@ def open_pull_request(remote: Remote, branch: str, message: str) -> str:
         env=environment() | {"GH_PROMPT_DISABLED": "1", "GIT_DIR": remote.folder},
     )
     said = without_secrets(" ".join(f"{done.stderr} {done.stdout}".split()))
+    if "No commits between" in said:  # the branch has been merged already
+        return None
     if done.returncode and "already exists" not in said:
         hint = " Run gh auth login, or set GH_TOKEN." * (command[0] == "gh" and done.returncode == GH_NOT_LOGGED_IN)
         raise PullRequestError(f"{command[0]} says: {said[:400]}{hint}")

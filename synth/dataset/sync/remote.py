@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Self
 
 from synth.dataset.content import Content, check_size, format_of
+from synth.dataset.files import content_to_change
 from synth.dataset.spellings import Notice
 from synth.dataset.sync.git import GitError, ask, git, without_secrets
 from synth.errors import InputError
@@ -83,7 +84,7 @@ class Remote:
             raise InputError(f"{self.path} in {self.name} is a link or a folder. Name a file with --path.")
         label = Path(f"the repo's {self.path}")
         check_size(label, int(size))
-        return Content(label, self._run("cat-file", "blob", blob), notice)
+        return content_to_change(label, self._run("cat-file", "blob", blob), notice)
 
     def tree_with(self, parent: str | None, content: bytes) -> str:
         blob = self._text("hash-object", "-w", "--stdin", data=content)

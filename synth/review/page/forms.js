@@ -81,7 +81,6 @@ export function openEditor(golden, save, close) {
     ),
   );
   cancel.onclick = close;
-  form.addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && close());
   onSubmit(form, (typed, button) => save({ ...typed, approve: button.matches(".approve") }), () => {});
   $(".wording").replaceWith(form);
   form.answer.focus();

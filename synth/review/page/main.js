@@ -81,6 +81,7 @@ document.addEventListener("keydown", (event) => {
     }
     return;
   }
+  if (event.key === "Escape") $("#editor .quiet")?.click();
   if (isEditing() || editorIsComing || event.target.matches("textarea")) return;
   // On a keyboard for another script, a letter goes by its place.
   const letter = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace(/^Key/, "");
