@@ -78,6 +78,7 @@ def test_each_kind_of_edit_gets_its_state():
         ("changed", "The late fee is 14", "The late fee is 14", "The late fee is 140"),
         ("missing", page, QUOTE, page.replace(QUOTE, "")),
         ("missing", page, QUOTE, OTHER),
+        ("changed", page, QUOTE, "A bike waits here.\n\n" * 300 + page.replace("14", "30")),
         ("changed", chinese * 30, chinese[:11], "不是" + chinese * 30),
         ("moved", PARAGRAPH, QUOTE, f"{OTHER * 30} {PARAGRAPH} {OTHER}"),
     ]

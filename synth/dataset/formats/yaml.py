@@ -22,7 +22,7 @@ MOST_REPEATED_CHARACTERS = 100_000_000
 
 _WORDS = {"true": True, "false": False}
 _NULLS = ("", "~", "null", "Null", "NULL")
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,300})(\.[0-9]*)?([eE][-+]?[0-9]+)?\Z")
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,4000})(\.[0-9]*)?([eE][-+]?[0-9]+)?\Z")
 _COMMENTS_AT_END = re.compile(r"(?:#.*\n|\r?\n)*\Z")
 
 

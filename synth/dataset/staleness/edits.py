@@ -47,7 +47,7 @@ class Edits:
         said = set(words(citation.evidence.quote))
         scored = (
             (_likeness(citation.words, has), len(said & has) / (len(said) or 1), paragraph)
-            for paragraph, has in zip(source.paragraphs, source.paragraph_words, strict=True)
+            for paragraph, has in source.paragraphs_like(citation.text, citation.evidence.quote)
         )
         best = sorted((each for each in scored if max(each[:2]) >= ALIKE), key=lambda each: -each[0] - each[1])
         siblings = set() if citation.golden.counts else _bodies(citation.old)

@@ -2,15 +2,17 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, islice
 from typing import NamedTuple
 
+from synth.dataset.staleness.word_index import WordIndex
 from synth.ingest.sentences import LIST_MARKER, Span, trimmed
 from synth.ingest.terms import words
 
 _BLOCK = 128
+_FEW_PARAGRAPHS = 200
 _LETTER = re.compile(r"\S")
 # A list item or a table row stands for itself. So does a line too long to have been wrapped.
 _ITEM = re.compile(rf"\s*(?:\||{LIST_MARKER.pattern})")
@@ -47,9 +49,12 @@ class Layout:
         spans = (trimmed(self.text, start, end) for start, end in zip(starts, [*starts[1:], at], strict=True))
         return [Paragraph(start, self._after_marker(start, end), end) for start, end in spans if end > start]
 
-    @cached_property
-    def paragraph_words(self) -> list[set[str]]:
-        return [set(words(paragraph.of(self.text))) for paragraph in self.paragraphs]
+    def paragraphs_like(self, *texts: str) -> list[tuple[Paragraph, set[str]]]:
+        """With their words. In a long text, only those that may be like one of these."""
+        places: Iterable[int] = range(len(self.paragraphs))
+        if len(self.paragraphs) > _FEW_PARAGRAPHS:
+            places = sorted({place for text in texts for place in self._index.likely(words(text))})
+        return [(self.paragraphs[place], self._paragraph_words[place]) for place in places]
 
     def around(self, span: Span) -> Paragraph:
         """The paragraphs that it touches, as one."""
@@ -78,6 +83,14 @@ class Layout:
     def letters_before(self, offset: int) -> int:
         block = offset // _BLOCK
         return self._letters_before_block[block] + len(bare(self.text[block * _BLOCK : offset]))
+
+    @cached_property
+    def _paragraph_words(self) -> list[set[str]]:
+        return [set(words(paragraph.of(self.text))) for paragraph in self.paragraphs]
+
+    @cached_property
+    def _index(self) -> WordIndex:
+        return WordIndex(self._paragraph_words)
 
     def _offset(self, letter: int) -> int:
         block = bisect_right(self._letters_before_block, letter) - 1

@@ -1,14 +1,13 @@
 """The documents as they are today."""
 
 from bisect import bisect_right
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import aclosing
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 
 from synth.dataset.staleness.layout import Layout
+from synth.dataset.staleness.word_index import WordIndex
 from synth.ingest.chunking import Chunker
 from synth.ingest.folders import File
 from synth.ingest.reading import read_files
@@ -19,10 +18,6 @@ from synth.model.config import ContextConstructionConfig
 from synth.model.document import Chunk, Document, Skipped
 from synth.model.golden import Evidence
 from synth.observer import Observer
-
-RAREST_WORDS = 12
-RARE_IN_AT_MOST = 100
-LIKELY_SOURCES = 8
 
 
 class Source(Layout):
@@ -71,20 +66,11 @@ class Library:
         self._in_order = list(self.sources.values())
 
     def likely(self, text: str) -> list[Source]:
-        """The sources that have all its words, then those with most of its rarest. A search reads only these."""
-        holders = sorted(filter(None, map(self._index.get, dict.fromkeys(words(text)))), key=len)
-        rare = (places for places in holders[:RAREST_WORDS] if len(places) <= RARE_IN_AT_MOST)
-        votes = Counter(chain.from_iterable(rare)).most_common(LIKELY_SOURCES)
-        with_all = sorted(set.intersection(*holders)) if holders else []
-        return [self._in_order[place] for place in dict.fromkeys([*with_all, *(place for place, _ in votes)])]
+        return [self._in_order[place] for place in self._index.likely(words(text))]
 
     @cached_property
-    def _index(self) -> dict[str, set[int]]:
-        index = defaultdict(set)
-        for place, source in enumerate(self._in_order):
-            for word in set(words(" ".join(set(source.text.split())))):
-                index[word].add(place)
-        return index
+    def _index(self) -> WordIndex:
+        return WordIndex(set(words(" ".join(set(source.text.split())))) for source in self._in_order)
 
 
 async def read_library(
