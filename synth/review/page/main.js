@@ -141,4 +141,4 @@ for (const [keys, meaning] of Object.values(COMMANDS).filter(([keys]) => keys.le
 showTheme();
 $("#golden").focus();
 await run(() => load({ first: true }));
-setInterval(() => document.hidden || catchUp().catch(() => {}), LOOK_EVERY_MS);
+setInterval(() => document.hidden || catchUp(inTurn).catch(() => {}), LOOK_EVERY_MS);

@@ -142,9 +142,10 @@ export async function undo() {
 }
 
 // Another tab or command may have changed the file. The golden in view is never swapped for another version unasked.
-export async function catchUp() {
+export async function catchUp(inTurn) {
+  // In turn, or this tab's own action could be taken for another's.
+  if (await inTurn(async () => (await api("overview")).revision === state.revision)) return;
   const seen = state.revision;
-  if ((await api("overview")).revision === seen) return;
   const [all, matching] = await Promise.all([api("list"), api("list", query())]);
   if (state.revision !== seen) return;
   note(all);
