@@ -22,7 +22,7 @@ MOST_REPEATED_CHARACTERS = 100_000_000
 
 _WORDS = {"true": True, "false": False}
 _NULLS = ("", "~", "null", "Null", "NULL")
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,300})(\.[0-9]*)?([eE][-+]?[0-9]+)?\Z")
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,4000})(\.[0-9]*)?([eE][-+]?[0-9]+)?\Z")
 _COMMENTS_AT_END = re.compile(r"(?:#.*\n|\r?\n)*\Z")
 
 
@@ -166,5 +166,8 @@ def item(fields: dict[str, Any]) -> str:
         text: str = yaml.dump([fields], Dumper=dumper, allow_unicode=True, sort_keys=False, width=2**30)
         return text
 
-    quick = dump(_QUICK)
+    try:
+        quick = dump(_QUICK)
+    except UnicodeEncodeError as error:
+        raise InputError(f"YAML cannot hold the half of a character in {error.object[:60]!a}. Delete it.") from error
     return dump(_FULL) if "\\U000" in quick else quick  # libyaml escapes emoji and rare Chinese characters
