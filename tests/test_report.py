@@ -71,3 +71,10 @@ def test_a_peers_labels_and_paths_are_understood(docs):
     page = drawn(write_rows("theirs.jsonl", [row]), "--docs", docs)
     assert "in-breadth 1" in page["Kinds"]
     assert "1 of 4 documents" in page[None]
+
+
+def test_a_dataset_and_its_report_in_the_documents_folder_are_not_taken_for_documents(standin, docs):
+    generate(standin, docs, 4, "-o", docs / "set.csv")
+    assert synth("report", docs / "set.csv", "--docs", docs).code == 0
+    plan = generate(standin, docs, 12, "-o", docs / "set.csv", "--dry-run").json
+    assert set(plan["documents"]) == {f"manual-{number}.md" for number in range(4)}

@@ -21,7 +21,7 @@ def stall_after(standin, goldens):
     standin.critic = lambda item: judged.append(item) or []
 
     def intercept(call):
-        if len(judged) >= goldens:
+        if len(judged) >= goldens and "distinct" not in call.prompt:
             since.append(call)
             if len(since) > 1:
                 standin.closing.wait(120)

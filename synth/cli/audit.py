@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from synth.cli.dataset_options import file_argument
 from synth.cli.inputs import backing_corpus, dataset_at
 from synth.cli.options import backing_options, call_options, call_settings, json_option
 from synth.cli.settings import ConfiguredCommand, setting
@@ -21,7 +22,7 @@ MOST_SHOWN = 50
 
 
 @click.command("audit", cls=ConfiguredCommand)
-@click.argument("file", type=click.Path(path_type=Path))
+@file_argument
 @setting("--critic", metavar="MODEL", help="The model that checks.  [default: --model]")
 @setting("--model", metavar="MODEL", help="Stands in for --critic.  [default: OpenAI with a key, else local]")
 @click.option(
@@ -53,7 +54,7 @@ def command(file: Path, copy: Path | None, as_json: bool, **options: Any) -> int
             raise InputError("-o saves the evidence found: give --docs too, and name a file that does not exist yet.")
     with Terminal() as terminal:
         goldens = dataset_at(file, terminal)
-        result = asyncio.run(_audit(goldens, options, terminal))
+        result = asyncio.run(_audit(file, goldens, options, terminal))
     if copy:
         _save_with_evidence(copy, goldens, result)
     if as_json:
@@ -63,7 +64,7 @@ def command(file: Path, copy: Path | None, as_json: bool, **options: Any) -> int
     return 0 if all(each.valid for each in result.goldens) else 1
 
 
-async def _audit(goldens: "list[AnyGolden]", options: dict[str, Any], observer: "Observer") -> "Audit":
+async def _audit(file: Path, goldens: "list[AnyGolden]", options: dict[str, Any], observer: "Observer") -> "Audit":
     from synth.generate.audit import audit
     from synth.generate.roles import Role
     from synth.llm.endpoints import default_models
@@ -72,7 +73,7 @@ async def _audit(goldens: "list[AnyGolden]", options: dict[str, Any], observer: 
 
     async with ModelPool(call_settings(options), observer) as pool:
         critic = Role(pool.get(options["critic"] or options["model"] or default_models()[1]))
-        corpus = await backing_corpus(options, pool)
+        corpus = await backing_corpus(options, file, pool)
         observer.notice(f"Checking with {destination(critic.model)}.")
         if critic.small and any(golden.evolutions for golden in goldens):
             observer.notice("Of the kinds, the embedded critic can check only multi-context and unanswerable.")

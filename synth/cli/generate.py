@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from synth.cli.inputs import dataset_at
-from synth.cli.options import call_options, call_settings, context_config, document_options, json_option
+from synth.cli.options import call_options, call_settings, context_config, document_options, json_option, output_option
 from synth.cli.recipe_options import evolution_config, filtration_config, recipe_options, styling_config
 from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError, ProviderError
@@ -23,15 +23,7 @@ if TYPE_CHECKING:
 @setting(
     "-n", "--num-goldens", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="Goldens to hold."
 )
-@setting(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    default="goldens.jsonl",
-    show_default=True,
-    metavar="FILE",
-    help="The dataset: .jsonl, .json, .yaml, .csv or .xlsx.",
-)
+@output_option
 @setting(
     "--model", metavar="MODEL", help="[provider:]name[@base-url], or local.  [default: OpenAI with a key, else local]"
 )
@@ -71,7 +63,7 @@ def command(output: Path, as_json: bool, **options: Any) -> int:
     terminal = Terminal()
     if options["dry_run"]:
         return _dry_run(output, as_json, options)
-    job = _job(options, terminal)
+    job = _job(output, options, terminal)
 
     def report(*, stopped: bool) -> bool:
         if not (summary := job.summary()) or not job.generation:
@@ -100,7 +92,7 @@ def _dry_run(output: Path, as_json: bool, options: dict[str, Any]) -> int:
     with Terminal() as terminal:
         if options["embedder"]:
             terminal.notice("A dry run calls no embedder: it links chunks by their terms, and omits that cost.")
-        job = _job(options | {"embedder": None, "no_cache": True}, terminal)
+        job = _job(output, options | {"embedder": None, "no_cache": True}, terminal)
         estimate = asyncio.run(job.estimate(Store(load_goldens(output, terminal.notice))))
     if as_json:
         print_json(estimate.model_dump(mode="json"))
@@ -109,11 +101,11 @@ def _dry_run(output: Path, as_json: bool, options: dict[str, Any]) -> int:
     return 0
 
 
-def _job(options: dict[str, Any], observer: "Observer") -> "Job":
+def _job(output: Path, options: dict[str, Any], observer: "Observer") -> "Job":
     from synth.generate.job import Job
 
     return Job(
-        source=_source(options, observer),
+        source=_source(output, options, observer),
         count=options["num_goldens"],
         conversations=options["conversations"],
         model=options["model"],
@@ -127,7 +119,7 @@ def _job(options: dict[str, Any], observer: "Observer") -> "Job":
     )
 
 
-def _source(options: dict[str, Any], observer: "Observer") -> "Source":
+def _source(output: Path, options: dict[str, Any], observer: "Observer") -> "Source":
     from synth.generate.sources import Documents, Goldens, Scratch
 
     if sum(map(bool, (options["paths"] or options["chunks_file"], options["from_goldens"], options["scratch"]))) > 1:
@@ -136,4 +128,4 @@ def _source(options: dict[str, Any], observer: "Observer") -> "Source":
         return Goldens(dataset_at(options["from_goldens"], observer), None)
     if options["scratch"]:
         return Scratch()
-    return Documents(options["paths"], context_config(options), options["chunks_file"])
+    return Documents(options["paths"], context_config(options), options["chunks_file"], dataset=output)

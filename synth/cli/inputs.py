@@ -22,10 +22,10 @@ def dataset_at(path: Path, observer: "Observer") -> "list[AnyGolden]":
     return goldens
 
 
-async def backing_corpus(options: dict[str, Any], pool: "ModelPool") -> "Corpus | None":
+async def backing_corpus(options: dict[str, Any], dataset: Path, pool: "ModelPool") -> "Corpus | None":
     """The documents that `--docs` names, if any."""
     if not options["docs"]:
         return None
     from synth.generate.sources import Documents
 
-    return (await Documents(options["docs"], context_config(options)).load(pool)).corpus
+    return (await Documents(options["docs"], context_config(options), dataset=dataset).load(pool)).corpus

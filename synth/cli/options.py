@@ -31,6 +31,16 @@ def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
+output_option = setting(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    default="goldens.jsonl",
+    show_default=True,
+    metavar="FILE",
+    help="The dataset: .jsonl, .json, .yaml, .csv or .xlsx.",
+)
+
 _chunk_options = together(
     setting("--include", multiple=True, metavar="GLOB", help="Read only files that match. Repeatable."),
     setting("--exclude", multiple=True, metavar="GLOB", help="Leave out files that match. Repeatable."),

@@ -5,22 +5,14 @@ from pathlib import Path
 import click
 
 from synth.cli.dataset_options import DEFAULT_BRANCH, repo_options
-from synth.cli.options import json_option
-from synth.cli.settings import ConfiguredCommand, setting
+from synth.cli.options import json_option, output_option
+from synth.cli.settings import ConfiguredCommand
 from synth.cli.text import printable
 
 
 @click.command("pull", cls=ConfiguredCommand)
 @repo_options
-@setting(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    default="goldens.jsonl",
-    show_default=True,
-    metavar="FILE",
-    help="The dataset: .jsonl, .json, .yaml, .csv or .xlsx.",
-)
+@output_option
 @click.option("--ref", help=f"A branch, tag or commit.  [default: the default branch, else {DEFAULT_BRANCH}]")
 @click.option("--theirs", multiple=True, metavar="ID", help="Take the repo's version of this golden. Repeatable.")
 @json_option

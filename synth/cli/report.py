@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from synth.cli.dataset_options import file_argument
 from synth.cli.inputs import backing_corpus, dataset_at
 from synth.cli.options import backing_options, call_settings
 from synth.cli.settings import ConfiguredCommand
@@ -13,7 +14,7 @@ from synth.errors import InputError
 
 
 @click.command("report", cls=ConfiguredCommand)
-@click.argument("file", type=click.Path(path_type=Path))
+@file_argument
 @click.option(
     "-o",
     "--output",
@@ -33,17 +34,18 @@ def command(file: Path, page: Path | None, **options: Any) -> int:
     from synth.cli.terminal import Terminal, console, say
     from synth.dataset.files import write_atomically
     from synth.dataset.journal import Journal
+    from synth.ingest.folders import REPORT_SUFFIX
     from synth.llm.pool import ModelPool
     from synth.report.page import render
 
-    page = page or file.with_suffix(".report.html")
+    page = page or file.with_suffix(REPORT_SUFFIX)
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report's name must end in .html, and {page} does not.")
 
     async def draw(terminal: Terminal) -> str:
         goldens = dataset_at(file, terminal)
         async with ModelPool(call_settings(options), terminal) as pool:
-            return render(file.name, goldens, Journal(file).entries(), await backing_corpus(options, pool))
+            return render(file.name, goldens, Journal(file).entries(), await backing_corpus(options, file, pool))
 
     with Terminal() as terminal:
         write_atomically(page, asyncio.run(draw(terminal)).encode(errors="replace"))

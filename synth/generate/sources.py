@@ -35,11 +35,12 @@ class Documents:
     config: ContextConstructionConfig
     chunks_file: Path | None = None
     per_context: int = 2
+    dataset: Path | None = None
 
     async def load(self, pool: ModelPool) -> Material:
         if unused := self.config.without_effect:
             pool.observer.notice(f"{', '.join(unused)}: no effect, as Synth neither scores nor pads its contexts.")
-        corpus = await load_corpus(self.paths, self.chunks_file, self.config, pool)
+        corpus = await load_corpus(self.paths, self.chunks_file, self.config, pool, dataset=self.dataset)
         for notice in skip_notices(corpus.skipped):
             pool.observer.notice(notice)
         if not corpus.usable:

@@ -92,7 +92,7 @@ class Synthesizer:
         **run: Unpack[Run],
     ) -> list[Golden]:
         """From files and folders."""
-        source = _documents(document_paths, context_construction_config, max_goldens_per_context)
+        source = _documents(document_paths, context_construction_config, max_goldens_per_context, run)
         return await self._generate(Golden, source, include_expected_output, **run)
 
     async def a_generate_goldens_from_contexts(
@@ -130,7 +130,7 @@ class Synthesizer:
         context_construction_config: ContextConstructionConfig | None = None,
         **run: Unpack[Run],
     ) -> list[ConversationalGolden]:
-        source = _documents(document_paths, context_construction_config, max_goldens_per_context)
+        source = _documents(document_paths, context_construction_config, max_goldens_per_context, run)
         return await self._generate(ConversationalGolden, source, include_expected_outcome, **run)
 
     async def a_generate_conversational_goldens_from_contexts(
@@ -249,10 +249,16 @@ class Synthesizer:
         self.synthetic_conversational_goldens += [each for each in added if isinstance(each, ConversationalGolden)]
 
 
-def _documents(paths: StrPath | Iterable[StrPath], config: ContextConstructionConfig | None, each: int) -> Documents:
+def _documents(
+    paths: StrPath | Iterable[StrPath], config: ContextConstructionConfig | None, each: int, run: Run
+) -> Documents:
+    dataset = Path(output) if (output := run.get("output")) else None
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     return Documents(
-        [Path(path) for path in listed], _or_default(config, ContextConstructionConfig), per_context=_at_least_one(each)
+        [Path(path) for path in listed],
+        _or_default(config, ContextConstructionConfig),
+        per_context=_at_least_one(each),
+        dataset=dataset,
     )
 
 

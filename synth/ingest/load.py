@@ -24,11 +24,12 @@ async def load_corpus(
     config: ContextConstructionConfig,
     pool: ModelPool,
     on_read: Callable[[Document | Skipped], None] = lambda _: None,
+    dataset: Path | None = None,
 ) -> Corpus:
     if not paths and not chunks_file:
         raise InputError("Name a folder or files to read, or give --chunks FILE.")
     observer = pool.observer
-    entries = find_files(paths, config.include, config.exclude)
+    entries = find_files(paths, config.include, config.exclude, dataset)
     chunker = Chunker(config)
     chunks: list[Chunk] = []
     skipped: list[Skipped] = []

@@ -31,10 +31,10 @@ def read(data: bytes) -> tuple[dict[str, list[list[str]]], list[str]]:
 
 
 def _rows(sheet: Any) -> list[list[str]]:
-    from synth.ingest.readers.xlsx import _shown
+    from synth.ingest.readers.xlsx import cell_text
 
     # The cells that exist: iter_rows would walk the whole rectangle, out to a stray cell in the far corner.
-    texts = {place: _shown(cell) for place, cell in sheet._cells.items() if cell.value is not None}
+    texts = {place: cell_text(cell) for place, cell in sheet._cells.items() if cell.value is not None}
     filled = {row for row, _ in texts}
     columns = sorted({column for _, column in texts})
     for merged in sheet.merged_cells.ranges:  # one value for several rows

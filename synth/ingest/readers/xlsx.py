@@ -30,7 +30,7 @@ def read(data: bytes, out: Builder) -> None:
 
 def _grid(sheet: Any) -> list[list[str]]:
     # The cells that exist: iter_rows would walk the whole rectangle, out to a stray cell in the far corner.
-    shown = {place: _shown(cell) for place, cell in sheet._cells.items() if cell.value is not None}
+    shown = {place: cell_text(cell) for place, cell in sheet._cells.items() if cell.value is not None}
     hidden_rows = {row for row, size in sheet.row_dimensions.items() if size.hidden}
     hidden_spans = (range(size.min, size.max + 1) for size in sheet.column_dimensions.values() if size.hidden)
     rows = sorted({row for row, _ in shown} - hidden_rows)
@@ -44,7 +44,7 @@ def _grid(sheet: Any) -> list[list[str]]:
     return grid
 
 
-def _shown(cell: Any) -> str:
+def cell_text(cell: Any) -> str:
     value = cell.value
     if isinstance(value, bool):
         return str(value).upper()
