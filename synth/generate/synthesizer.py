@@ -228,7 +228,8 @@ class Synthesizer:
             try:
                 await job.run(store)
             finally:
-                goldens = as_asked([*store.goldens, *job.generation.added] if job.generation else [])
+                generation = job.generation
+                goldens = as_asked([*store.goldens, *generation.added] if generation else [])
                 self._keep(job, goldens)
         self._report(job.observer)
         return goldens
