@@ -277,3 +277,87 @@ def test_a_password_in_the_address_is_neither_shown_nor_kept():
     result = synth("push", FILE, "--repo", url)
     assert "https://git.example/app.git" in result.out
     assert "hunter2" not in result.out + result.err + Path(f".synth/{FILE}.synced").read_text()
+
+
+def merge_branch():
+    git("-C", "repo.git", "branch", "-M", BRANCH, "main")
+
+
+def test_what_a_colleague_undid_before_a_merge_is_not_pushed_again_unasked():
+    clone_with_main()
+    approved()
+    push()
+    merge_branch()
+    change(FILE, "g1", "Mine.")
+    change(FILE, "g2", "Kept.")
+    save_goldens(Path(FILE), [*held().values(), judged(Golden(id="new", input="New?"), "approved", "a")])
+    push()
+    pull("theirs.yaml", "--ref", BRANCH)
+    change("theirs.yaml", "new", status="rejected")
+    change("theirs.yaml", "g1", "Old.")
+    push("theirs.yaml")
+    merge_branch()
+    assert [command(code=1)["conflicts"] for command in (push, pull, push)] == [["g1", "new"]] * 3
+    pull(FILE, "--theirs", "new", code=1)
+    push(FILE, "--ours", "g1")
+    assert in_repo() == {"g0": "Old.", "g1": "Mine.", "g2": "Kept."}
+    pull()
+    git("-C", "repo.git", "branch", "-D", BRANCH)
+    assert (push()["changed"], held()["new"].standing) == (["g1"], "rejected")
+
+
+def test_the_advice_after_a_push_pulls_from_the_branch_that_it_met():
+    clone_with_main()
+    approved()
+    push()
+    merge_branch()
+    pull("theirs.yaml")
+    change("theirs.yaml", "g0", "Theirs.")
+    push("theirs.yaml")
+    assert f"synth pull --ref {BRANCH} brings" in synth("push", FILE, "--repo", "repo.git").err
+    change(FILE, "g0", "Mine.")
+    assert f"pull --ref {BRANCH} --theirs" in " ".join(synth("push", FILE, "--repo", "repo.git").err.split())
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_an_older_copy_of_the_dataset_does_not_undo_a_colleagues_edit(by_hand):
+    approved()
+    older = Path(FILE).read_bytes()
+    push()
+    pull("theirs.yaml")
+    if by_hand:
+        write("theirs.yaml", Path("theirs.yaml").read_text().replace("Old.", "Theirs.", 1))
+        review("theirs.yaml", approve=["g0"])
+    else:
+        change("theirs.yaml", "g0", "Theirs.")
+    push("theirs.yaml")
+    pull()
+    write(FILE, older)
+    assert push(code=1)["conflicts"] == ["g0"]
+    pull(FILE, "--theirs", "g0")
+    change(FILE, "g0", "Old.")
+    assert push()["changed"] == ["g0"]
+
+
+def test_a_golden_found_stale_in_a_fresh_clone_stays_stale_and_is_removed():
+    make(count=2, evidence=[{"source": "a.txt", "quote": "It is gone."}])
+    review(approve=["g0", "g1"])
+    push()
+    git("clone", "--branch", BRANCH, "repo.git", "clone")
+    write("docs/a.txt", "Something else.")
+    assert synth("check", "clone/goldens.yaml", "--docs", "docs", "--update").code == 1
+    pull("clone/goldens.yaml")
+    assert standings("clone/goldens.yaml") == ["stale"] * 2
+    assert push("clone/goldens.yaml")["removed"] == ["g0", "g1"]
+
+
+def test_pull_replaces_a_stale_golden_unless_it_was_edited_here():
+    approved()
+    push()
+    pull("theirs.yaml")
+    for key, answer in [("g0", None), ("g1", "Mine.")]:
+        change("theirs.yaml", key, "Theirs.")
+        change(FILE, key, answer, "stale")
+    push("theirs.yaml")
+    assert pull(code=1)["conflicts"] == ["g1"]
+    assert [golden.answer for golden in held().values()] == ["Theirs.", "Mine.", "Old."]

@@ -39,7 +39,7 @@ def command(repo: str, path: str, output: Path, ref: str | None, theirs: tuple[s
     terminal = Terminal()
     with Remote(address_of(repo), path) as remote:
         ref, merge = pull(output, remote, [ref] if ref else [None, DEFAULT_BRANCH], theirs, terminal.notice)
-    print_conflicts(terminal.err, merge)
+    print_conflicts(terminal.err, merge, f"synth pull --ref {ref}")
     if as_json:
         print_json(merge.ids() | {"ref": ref})
     else:

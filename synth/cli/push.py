@@ -12,7 +12,7 @@ from synth.cli.settings import ConfiguredCommand, setting
 from synth.cli.text import plural, printable
 
 if TYPE_CHECKING:
-    from synth.dataset.sync.merge import Goldens
+    from synth.dataset.sync.memory import Goldens
     from synth.dataset.sync.transfer import Pushed
 
 
@@ -52,8 +52,9 @@ def command(
     address, request = address_of(repo), None
     with Remote(hosted(address) if pr else address, path) as remote:
         pushed = push(file, goldens, remote, branch, ours, terminal.notice, dry_run=dry_run)
-        print_conflicts(terminal.err, pushed.merge)
-        for notice in _left_out(goldens, pushed):
+        pull = f"synth pull --ref {pushed.met}" if pushed.met else "synth pull"
+        print_conflicts(terminal.err, pushed.merge, pull)
+        for notice in _left_out(goldens, pushed, pull):
             terminal.notice(notice)
         if not as_json:
             _print(pushed, f"{remote.path} on {branch} of {remote.name}")
@@ -68,12 +69,12 @@ def command(
     return int(bool(pushed.merge.conflicts))
 
 
-def _left_out(goldens: "Goldens", pushed: "Pushed") -> list[str]:
+def _left_out(goldens: "Goldens", pushed: "Pushed", pull: str) -> list[str]:
     waiting = Counter(golden.review.status for golden in goldens.values() if golden.standing == "pending")
     reasons = {
         "not reviewed yet": waiting["pending"],
         "not approved as they now read; approve them again with synth review": waiting["approved"],
-        "changed or removed in the repo; synth pull brings that here": len(pushed.merge.newer_there),
+        f"changed or removed in the repo; {pull} brings that here": len(pushed.merge.newer_there),
     }
     return [f"Left out {plural(count, 'golden')}: {reason}." for reason, count in reasons.items() if count]
 

@@ -11,6 +11,8 @@ def judged(golden: AnyGolden, status: Status, by: str, note: str | None = None) 
     """Approving a stale golden accepts the documents' new wording as its evidence."""
     if status == golden.standing and note in (None, golden.review.note or ""):
         return golden
+    if golden.review.content_hash:  # it differs after an edit by hand
+        golden = _after(golden.review.content_hash, golden)
     if status == "approved" and (drift := golden.review.drift):
         if not drift.evidence:
             raise InputError(f"The evidence of {golden.id} is no longer in the documents. Reject it, or restore them.")
@@ -34,7 +36,7 @@ def edited(golden: AnyGolden, fields: dict[str, Any], by: str) -> AnyGolden:
         new = new.model_copy(update={"lineage": [*new.lineage, golden.question]})
     review = golden.review
     return with_review(
-        _after(golden, new),
+        _after(golden.content_hash, new),
         status="pending" if review.status == "approved" else review.status,
         content_hash=None,
         drift=review.drift and review.drift.model_copy(update={"was": "pending"}),
@@ -47,17 +49,17 @@ def anchored(golden: AnyGolden, evidence: list[Evidence], context: list[str]) ->
     moved = {old.source: new.source for old, new in reversed(list(zip(golden.evidence, evidence, strict=False)))}
     source_file = moved.get(golden.source_file or "", golden.source_file)
     update = {"evidence": evidence, "context": context or golden.context, "source_file": source_file}
-    return _after(golden, golden.model_copy(update=update))
+    return _after(golden.content_hash, golden.model_copy(update=update))
 
 
 def with_review(golden: AnyGolden, **fields: Any) -> AnyGolden:
     return golden.model_copy(update={"review": golden.review.model_copy(update=fields)})
 
 
-def _after(old: AnyGolden, new: AnyGolden) -> AnyGolden:
-    if new.content_hash == old.content_hash:
+def _after(old_hash: str, new: AnyGolden) -> AnyGolden:
+    if new.content_hash == old_hash:
         return new
-    earlier = dict.fromkeys([*(old.review.earlier or []), old.content_hash])
+    earlier = dict.fromkeys([*(new.review.earlier or []), old_hash])
     return with_review(new, earlier=[each for each in earlier if each != new.content_hash])
 
 

@@ -1,14 +1,13 @@
 """What a push or a pull would do, golden by golden."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from synth.dataset.sync.memory import Changed, Memory, version
+from synth.dataset.sync.memory import Changed, Goldens, Memory, version
 from synth.dataset.verdicts import with_review
 from synth.model.golden import AnyGolden
 
-Goldens = Mapping[str, AnyGolden]
 IDS_IN_A_MESSAGE = 200
 
 
@@ -55,7 +54,7 @@ def to_push(here: Goldens, there: Goldens, memory: Memory, overrule: Collection[
                 merge.changed[key] = mine
         elif changed is Changed.HERE or key in overrule:
             (merge.removed if not mine.approved else merge.changed if theirs else merge.added)[key] = mine
-            memory.agree(key, version(mine))
+            memory.send(key, version(mine))
         elif changed is Changed.BOTH:
             merge.conflicts[key] = mine
         else:

@@ -67,6 +67,11 @@ class Remote:
     def tip(self, branch: str) -> str | None:
         return self.tips.get(f"refs/heads/{branch}")
 
+    def full_name(self, ref: str) -> str | None:
+        """Of a branch, a tag or a commit id. None if the repo has no such branch or tag."""
+        names = (name for name in (f"refs/heads/{ref}", f"refs/tags/{ref}", ref) if name in self.tips)
+        return next(names, ref if re.fullmatch("[0-9a-f]{40}", ref) else None)
+
     def has_checked_out(self, branch: str) -> bool:
         listing = ask("-C", self.address, "worktree", "list", "--porcelain") if os.path.isdir(self.address) else ""
         return f"branch refs/heads/{branch}" in listing.splitlines()

@@ -1,7 +1,6 @@
 """Push and pull."""
 
 import random
-import re
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -13,8 +12,8 @@ from synth.dataset.files import check_name, save_goldens
 from synth.dataset.identity import check_ids
 from synth.dataset.spellings import Notice
 from synth.dataset.sync.git import GitError, ask
-from synth.dataset.sync.memory import Memory
-from synth.dataset.sync.merge import Goldens, Merge, to_pull, to_push
+from synth.dataset.sync.memory import Goldens, Memory
+from synth.dataset.sync.merge import Merge, to_pull, to_push
 from synth.dataset.sync.remote import Remote
 from synth.dataset.working_file import WorkingFile
 from synth.errors import InputError
@@ -25,6 +24,8 @@ TRIES = 10
 @dataclass
 class Pushed:
     merge: Merge
+    met: str | None
+    """The branch that the goldens were compared with."""
     commit: str | None = None
     diff: str = ""
 
@@ -49,20 +50,20 @@ def push(
         parent = remote.fetch(f"refs/heads/{start}" if start else "HEAD") if start or "HEAD" in remote.tips else None
         content = remote.read(parent, notice) or Content(Path(remote.path))
         there = content.by_id()
-        memory = Memory(dataset, remote, start or "")
-        pushed = Pushed(merge := to_push(goldens, there, memory, overrule))
+        memory = Memory(dataset, remote, start or "", there)
+        pushed = Pushed(merge := to_push(goldens, there, memory, overrule), start)
         if merge.conflicts:
             return pushed
         if merge.updates:
             kept = [golden for key, golden in (there | merge.updates).items() if key not in merge.removed]
             tree = remote.tree_with(parent, content.encode(kept))
             if dry_run:
-                return Pushed(merge, diff=remote.diff(parent, tree))
+                return Pushed(merge, start, diff=remote.diff(parent, tree))
             pushed.commit = remote.commit(parent, tree, merge.message())
             if not _landed(remote, pushed.commit, branch, parent if start == branch else None, attempt):
                 continue
         if not dry_run:
-            memory.save(branch if pushed.commit else start or "")
+            memory.save(branch if pushed.commit else None)
         return pushed
     raise InputError(f"{branch} moved {TRIES} times while this push was being made. Run it again.")
 
@@ -91,12 +92,12 @@ def pull(
         if not dataset.exists():
             save_goldens(dataset, [])
     file = WorkingFile(dataset, notice)
-    memory = Memory(dataset, remote, ref)
+    memory = Memory(dataset, remote, ref, there)
     with file.current() as here:
         check_ids(overrule, {**here, **there}, dataset)
         merge = to_pull(here, there, memory, overrule)
         file.put(merge.updates)
-    memory.save(ref)
+    memory.save()
     file.save()
     return ref, merge
 
@@ -104,9 +105,8 @@ def pull(
 def _first_with_file(remote: Remote, refs: list[str | None], notice: Notice) -> tuple[str, Content]:
     tried = []
     for ref in (ref or remote.default_branch or "HEAD" for ref in refs):
-        full = next((name for name in (f"refs/heads/{ref}", f"refs/tags/{ref}", ref) if name in remote.tips), None)
-        if full or re.fullmatch("[0-9a-f]{40}", ref):
-            if content := remote.read(remote.fetch(full or ref), notice):
+        if full := remote.full_name(ref):
+            if content := remote.read(remote.fetch(full), notice):
                 return ref.removeprefix("refs/heads/"), content
             tried.append(ref)
     if tried:
