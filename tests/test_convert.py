@@ -105,6 +105,17 @@ def test_a_dataset_follows_deepevals_calls_and_saves_what_it_does_not_iterate():
         EvaluationDataset.load("nothing.json")
 
 
+def test_changes_to_a_datasets_list_are_saved_and_spare_the_rejected():
+    make(count=3)
+    review(reject=["g1"])
+    dataset = EvaluationDataset.load(FILE)
+    dataset.goldens.append(Golden(id="appended", input="A?"))
+    dataset.goldens += [Golden(id="added", input="B?")]
+    del dataset.goldens[1]
+    dataset.save(FILE)
+    assert (list(held()), len(dataset)) == (["g0", "g1", "appended", "added"], 3)
+
+
 @given(
     st.lists(st.lists(st.integers(0, 40), min_size=1, max_size=2), max_size=30), st.floats(0.05, 0.95), st.integers()
 )

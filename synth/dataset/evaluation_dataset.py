@@ -20,7 +20,8 @@ class EvaluationDataset:
     """`goldens`, iteration and `len` leave out the rejected and the stale. `all_goldens`, which is saved, has them."""
 
     def __init__(self, goldens: Iterable[AnyGolden] = (), *, test_cases: Iterable[Any] = ()) -> None:
-        self.all_goldens: list[AnyGolden] = []
+        self._counted: list[AnyGolden] = []
+        self._aside: list[tuple[int, AnyGolden]] = []  # with their places among all
         self.test_cases = list(test_cases)
         self.goldens = list(goldens)
 
@@ -33,15 +34,26 @@ class EvaluationDataset:
 
     @property
     def goldens(self) -> list[AnyGolden]:
-        """The list itself while nothing is left out, since DeepEval's users append to it."""
-        counted = [golden for golden in self.all_goldens if golden.counts]
-        return self.all_goldens if len(counted) == len(self.all_goldens) else counted
+        """The list itself, since DeepEval's users change it in place."""
+        if not all(golden.counts for golden in self._counted) or any(golden.counts for _, golden in self._aside):
+            every = self.all_goldens
+            self._aside = [(place, golden) for place, golden in enumerate(every) if not golden.counts]
+            self._counted[:] = [golden for golden in every if golden.counts]
+        return self._counted
 
     @goldens.setter
     def goldens(self, goldens: Iterable[AnyGolden]) -> None:
-        given, self.all_goldens = list(goldens), []
+        given, self._counted = list(goldens), []
         for golden in given:
             self.add_golden(golden)
+
+    @property
+    def all_goldens(self) -> list[AnyGolden]:
+        """A copy, in the order in which they were added."""
+        every = list(self._counted)
+        for place, golden in self._aside:
+            every.insert(place, golden)
+        return every
 
     def __iter__(self) -> Iterator[AnyGolden]:
         return iter(self.goldens)
@@ -55,7 +67,7 @@ class EvaluationDataset:
     def add_golden(self, golden: AnyGolden) -> None:
         if not isinstance(golden, Golden | ConversationalGolden):
             raise InputError(f"A golden must be Synth's Golden or ConversationalGolden, not {type(golden).__name__}.")
-        self.all_goldens.append(golden)
+        self._counted.append(golden)
 
     def add_test_case(self, test_case: Any) -> None:
         self.test_cases.append(test_case)
@@ -64,7 +76,7 @@ class EvaluationDataset:
         """`names` are DeepEval's, as in `input_key_name="query"` or `context_col_delimiter=";"`."""
         path = Path(file_path)
         check_exists(path)
-        self.all_goldens += load_goldens(path, spelling=_spelling(names))
+        self._counted += load_goldens(path, spelling=_spelling(names))
 
     add_goldens_from_json_file = add_goldens_from_jsonl_file = add_goldens_from_csv_file = add_goldens_from_file
 
