@@ -57,6 +57,7 @@ def test_each_kind_of_edit_gets_its_state():
         f"1. Park it.\n{item}\n3. End the ride in the app.",
     )
     page = f"{PARAGRAPH}\n\n{OTHER}"
+    plans = "- Basic\n- It costs 9 € a day.\n- Plus\n- It costs 9 € a day."
     chinese = "押金将在十四天内退还。退款会原路返回到支付的银行卡。"
     cases = [
         ("fresh", page, QUOTE, page.replace("free", "gladly free")),
@@ -66,6 +67,9 @@ def test_each_kind_of_edit_gets_its_state():
         ("moved", chinese, chinese[:11], f"{chinese[:5]}\n{chinese[5:]}"),
         ("moved", steps, item, steps.replace("2. ", "2. Ring the bell.\n3. ")),
         ("fresh", table, row, f"{table}\n| Week | 30 € |"),
+        ("moved", table, row, table.replace(row, f"| Night pass | 9 € |\n{row}")),
+        ("moved", steps, item, steps.replace("3.", "5.").replace("2.", "2. Lock the seat to the rack.\n3. Ring.\n4.")),
+        ("changed", plans, "- It costs 9 € a day.", plans.replace("9", "12", 1)),
         ("changed", table, row, table.replace("Price", "Fines")),
         ("changed", table, row, table.replace("9", "19")),
         ("changed", page, QUOTE, page.replace("14", "30")),
@@ -148,6 +152,29 @@ def test_update_refreshes_a_context_whose_other_paragraph_was_edited(terms):
     write("docs/terms.md", TERMS.replace("free of charge", "for 2 €"))
     assert check("--update") == (0, ["fresh"])
     assert (standings(), "for 2 €" in held()["g"].context[0]) == (["approved"], True)
+
+
+@pytest.mark.parametrize("in_one_file", [False, True])
+@pytest.mark.parametrize("edit", [("14", "30"), (QUOTE, "")])
+def test_an_edit_is_not_hidden_by_look_alikes_in_other_files_or_sections(in_one_file, edit):
+    def write_terms(**paragraphs):
+        files = {}
+        for town, paragraph in paragraphs.items():
+            name = "all.md" if in_one_file else f"{town}.md"
+            files[name] = f"{files.get(name, '')}# {town}\n\n{paragraph}\n\n"
+        for name, text in files.items():
+            write(f"docs/{name}", text)
+        return list(files)
+
+    longer = PARAGRAPH.replace("14", "30")
+    names = write_terms(Bath=PARAGRAPH, Leeds=PARAGRAPH, York=longer)
+    bath = cite({}, names[0], QUOTE, f"Bath\n\n{PARAGRAPH}")
+    york = cite({}, names[-1], QUOTE.replace("14", "30"), f"York\n\n{longer}")
+    bath.evidence[0].heading, york.evidence[0].heading, york.id = "Bath", "York", "york"
+    save_goldens(Path(FILE), [bath, york])
+    write_terms(Bath=PARAGRAPH.replace(*edit), Leeds=PARAGRAPH, York=longer)
+    code, states = check()
+    assert (code, states[0], states[1] in ("fresh", "moved")) == (1, "changed" if edit[1] else "missing", True)
 
 
 def test_generate_replaces_stale_goldens(standin, docs):

@@ -41,8 +41,8 @@ class Checker:
         if copy and copy.is_sure:
             return copy.finding
         # A copy elsewhere must not hide that the paragraph which was cited has been edited.
-        edit = home and self._edits.in_old_place(citation, home)
-        if home and edit and edit.quote and not (copy and home.around(copy.quote) == home.around(edit.quote)):
+        edit = home and self._edits.in_old_place(citation, home, copy and copy.quote)
+        if home and edit and not (copy and edit.quote and home.around(copy.quote) == home.around(edit.quote)):
             return edit
         if copy:
             return copy.finding

@@ -78,17 +78,13 @@ class Citation:
         after = self.old.bare[self._end : self._end + NEIGHBOURING_LETTERS]
         return bool(after) and source.bare.startswith(after, source.letters_before(offset))
 
-    def has_same_heading(self, source: Source, offset: int) -> bool:
-        last = (source.heading_at(offset) or "").rpartition(" > ")[2]
-        return not self.evidence.heading or self.evidence.heading.rpartition(" > ")[2] == last
-
     def has_same_surroundings(self, source: Source, copy: Span) -> bool:
         if self.opens_chunk and self.closes_chunk and not self.evidence.heading:
             return False  # none are known
         return (
             (self.opens_chunk or self.follows_same_text(source, copy.start))
             and (self.closes_chunk or self.precedes_same_text(source, copy.end))
-            and self.has_same_heading(source, copy.start)
+            and has_heading(self.evidence, source, copy.start)
         )
 
     def is_in_old_place(self, source: Source, paragraph: Paragraph) -> bool:
@@ -97,7 +93,7 @@ class Citation:
         ):
             return True
         same_offset = self.evidence.start == paragraph.start + self.quote.start - self.paragraph.start
-        return same_offset and self.has_same_heading(source, paragraph.start)
+        return same_offset and has_heading(self.evidence, source, paragraph.start)
 
     def headers(self, source: Source, offset: int) -> tuple[str, str] | None:
         """For a table's row, the header then and now, if they differ."""
@@ -113,6 +109,12 @@ class Citation:
     def _stands_unmoved(self, old: Layout, quote: Span, source: Source) -> bool:
         start = self.evidence.start
         return start is not None and start >= quote.start and source.text.startswith(old.text, start - quote.start)
+
+
+def has_heading(evidence: Evidence, source: Source, offset: int) -> bool:
+    """Whether that place is under the heading that the evidence had, if it had one."""
+    last = (source.heading_at(offset) or "").rpartition(" > ")[2]
+    return not evidence.heading or evidence.heading.rpartition(" > ")[2] == last
 
 
 def citations(golden: AnyGolden, library: Library) -> list[Citation]:
