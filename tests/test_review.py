@@ -11,7 +11,7 @@ import pytest
 from reviewing import FILE, as_a_git_user, held, make, review, reviewing, standings
 from support import ROOT, generate, saved, start, synth, wait_until, write
 
-from synth import ConversationalGolden, EvaluationDataset, Golden
+from synth import ConversationalGolden, EvaluationDataset, Golden, InputError
 from synth.dataset.files import load_goldens, save_goldens
 from synth.dataset.verdicts import edited, judged
 from synth.dataset.working_file import WorkingFile
@@ -112,6 +112,14 @@ def test_a_sheet_matches_goldens_without_ids_and_ignores_what_a_spreadsheet_rety
     assert synth("review", FILE, "--import", "sheet.csv").code == 0
     found = [(golden.question, golden.answer, golden.standing) for golden in load_goldens(Path(FILE))]
     assert found == [("Same?", "0420", "pending"), ("Other?", "3.10", "pending"), ("A talk.", None, "approved")]
+
+
+def test_a_long_number_that_a_spreadsheet_rounded_is_kept_and_named():
+    save_goldens(Path(FILE), [Golden(id="g", input="Which account?", expected_output="4012888888881881")])
+    synth("convert", FILE, "sheet.csv")
+    edit_sheet("sheet.csv", {0: {"expected_output": "4.01289E+15", "status": "approved"}})
+    assert "row 2: its expected_output stays 4012888888881881" in synth("review", FILE, "--import", "sheet.csv").err
+    assert (held()["g"].answer, standings()) == ("4012888888881881", ["approved"])
 
 
 def test_a_sheet_of_ones_own_gives_verdicts_but_overwrites_none_and_a_bad_row_stops_it():
@@ -239,6 +247,18 @@ def test_a_sheet_with_work_in_it_is_not_written_over_until_that_is_imported():
     assert synth("convert", FILE, "sheet.xlsx").code == 0
 
 
+def test_a_sheet_is_not_written_over_for_a_typo_or_a_conflict_but_an_untouched_one_is():
+    make("other.jsonl", count=9, context=["a"], Owner="Billing")
+    make()
+    for source in ("other.jsonl", FILE):
+        assert synth("convert", source, "sheet.xlsx").code == 0
+    edit_sheet("sheet.xlsx", {0: {"status": "approved"}, 3: {"status": "aproved"}})
+    synth("convert", FILE, "sheet.xlsx").assert_error(2, "--import")
+    edit_sheet("sheet.xlsx", {0: {"status": "pending"}})
+    review(reject=["g0"])
+    synth("convert", FILE, "sheet.xlsx").assert_error(2, "--import")
+
+
 def test_a_workbook_under_review_keeps_its_title_and_one_with_other_sheets_is_left_alone():
     book = openpyxl.Workbook()
     for row in [["Our tests"], [], ["id", "Question", "Owner"], ["a", "Q?", "Billing"]]:
@@ -250,3 +270,7 @@ def test_a_workbook_under_review_keeps_its_title_and_one_with_other_sheets_is_le
     book.create_sheet("Notes").append(["Keep me"])
     book.save("ours.xlsx")
     synth("review", "ours.xlsx", "--approve", "a").assert_error(2, "Notes", "synth convert")
+    make()
+    synth("convert", FILE, "ours.xlsx").assert_error(2, "Notes")
+    with pytest.raises(InputError, match="Notes"):
+        EvaluationDataset.load("ours.xlsx").save("ours.xlsx")

@@ -102,6 +102,8 @@ def _import(file: "WorkingFile", sheet: Path, by: str, observer: "Observer") -> 
         counts[new.standing] += not old or old.standing != new.standing
         if old and old.approved and old.content_hash != new.content_hash and new.standing == "pending":
             observer.notice(f"{key} was edited after its approval, so it is pending again.")
+    for line in result.retyped:
+        observer.notice(f"{line} If you meant it, edit it on the page.")
     for key, conflict in result.conflicts.items():
         observer.notice(f"Conflict in {key}, which was left as it is. {conflict}")
     done = ", ".join(f"{counts[name]:,} {name}" for name in ("approved", "rejected", "edited", "added"))

@@ -39,12 +39,16 @@ def read_bytes(path: Path) -> bytes:
 
 def content_to_change(path: Path, data: bytes, notice: Notice = lambda _: None) -> Content:
     content = Content(path, data, notice)
-    if content.other_sheets:
+    _spare(path, content.other_sheets)
+    return content
+
+
+def _spare(path: Path, other_sheets: list[str]) -> None:
+    if other_sheets:
         raise InputError(
-            f"Changing {path} would lose its other sheets ({', '.join(content.other_sheets)}). "
+            f"Changing {path} would lose its other sheets ({', '.join(other_sheets)}). "
             f"Work on a copy: synth convert {path} {path.with_suffix('.jsonl')}"
         )
-    return content
 
 
 def load_goldens(path: Path, notice: Notice = log.warning, spelling: Spelling = AS_USUAL) -> list[AnyGolden]:
@@ -67,6 +71,10 @@ def goldens_by_id(path: Path, notice: Notice) -> dict[str, AnyGolden]:
 def save_goldens(path: Path, goldens: Sequence[AnyGolden]) -> None:
     """Replace whatever the file holds."""
     check_name(path)
+    if format_of(path) == "xlsx" and path.exists():
+        from synth.dataset.formats import sheet
+
+        _spare(path, sheet.beside_the_goldens(read_bytes(path)))
     write_atomically(path, Content(path).encode(goldens))
     Changes(path).path.unlink(missing_ok=True)
 

@@ -1,7 +1,7 @@
 """Bring a reviewed sheet back, cell by cell, against each row as it was exported."""
 
+import math
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast
@@ -29,10 +29,16 @@ def read_sheet(path: Path) -> list[Record]:
 
 def has_work_to_import(path: Path, goldens: Sequence[AnyGolden]) -> bool:
     """Whether it is an exported sheet with edits that these goldens lack."""
+    try:
+        rows = [row for row in read_sheet(path) if STAMP in row.fields and cells.is_edited(row.fields)]
+    except InputError:  # not a sheet of goldens
+        return False
     found = Import(dict(zip(ids_of(goldens), goldens, strict=True)), "")
-    with suppress(InputError):
-        found.take([row for row in read_sheet(path) if STAMP in row.fields])
-    return bool(found.updates)
+    try:
+        found.take(rows)
+    except InputError:  # the import will name the row to put right
+        return True
+    return bool(found.updates or found.conflicts)
 
 
 @dataclass
@@ -42,6 +48,8 @@ class Import:
     updates: dict[str, AnyGolden] = field(default_factory=dict)
     conflicts: dict[str, str] = field(default_factory=dict)
     """By id. Such a row is left out whole."""
+    retyped: list[str] = field(default_factory=list)
+    """A line for each cell that was not taken as an edit, since a person may have meant it."""
 
     def take(self, rows: list[Record]) -> None:
         asked = {mark("", golden.question): key for key, golden in self.goldens.items()}
@@ -78,6 +86,8 @@ class Import:
             and not name.startswith(EXACT)
             and _is_edit(name, cell, now.get(name, ""), marks)
         }
+        for name in [name for name, cell in edits.items() if _is_retyped(cell, now.get(name, ""))]:
+            self.retyped.append(f"{place}: its {name} stays {now[name]}, since {edits.pop(name)} looks retyped.")
         if not edits:
             return
         if clash := _clash(golden, now, edits, marks):
@@ -110,17 +120,20 @@ def _parsed(row: Row, place: str) -> AnyGolden:
 def _is_edit(name: str, cell: str, current: str, marks: set[str]) -> bool:
     if not cell:
         return name != STATUS and bool(current) and mark(name, current) in marks
-    return mark(name, cell) not in {*marks, mark(name, current)} and not _is_retyped(cell, current)
+    return mark(name, cell) not in {*marks, mark(name, current)}
 
 
 def _is_retyped(cell: str, current: str) -> bool:
-    """A spreadsheet that opens a CSV file saves 0420 as 420, 3.10 as 3.1 and true as TRUE."""
+    """A spreadsheet that opens a CSV file saves 0420 as 420, 3.10 as 3.1, true as TRUE, and rounds long numbers."""
     if cell in ("TRUE", "FALSE"):
         return cell == current.upper()
     try:
-        return float(cell) == float(current) and len(cell) < len(current)
+        new, old = float(cell), float(current)
     except ValueError:
         return False
+    if "E+" in cell:
+        return math.isclose(new, old, rel_tol=0.005)  # as few as three digits are kept
+    return new == old and len(cell) < len(current)
 
 
 def _clash(golden: AnyGolden, now: Row, edits: Row, marks: set[str]) -> str | None:

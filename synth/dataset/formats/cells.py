@@ -128,8 +128,16 @@ def _quotes(golden: AnyGolden) -> str:
 
 def _stamp(row: Row, key: str) -> str:
     """It begins with the id that a golden with none goes by."""
-    marks = (mark(name, cell) for name, cell in row.items() if not name.startswith(EXACT))
-    return ".".join(["s" if "id" in row else shown(key), *marks])
+    return ".".join(["s" if "id" in row else shown(key), *_marks(row)])
+
+
+def _marks(row: Row) -> list[str]:
+    return [mark(name, cell) for name, cell in row.items() if cell and name != STAMP and not name.startswith(EXACT)]
+
+
+def is_edited(row: Row) -> bool:
+    """Whether it differs from its stamp."""
+    return set(_marks(row)) != set(read_stamp(row[STAMP])[1:])
 
 
 def read_stamp(cell: str) -> list[str]:

@@ -32,7 +32,7 @@ def read(path: Path, data: bytes, spelling: Spelling) -> Sheet:
         tables, hidden = xlsx.read(data) if _is_workbook(path) else ({"": csv.read(data, is_header)}, [])
     except (UnreadableError, UnicodeError) as error:
         raise InputError(f"Cannot read {path}: {error}.") from error
-    filled = {name: table for name, table in tables.items() if any(cell.strip() for row in table for cell in row)}
+    filled = _filled(tables)
     found = [name for name, table in filled.items() if any(map(is_header, table))]
     if len(found) > 1:
         raise InputError(
@@ -49,9 +49,24 @@ def read(path: Path, data: bytes, spelling: Spelling) -> Sheet:
     )
 
 
+def beside_the_goldens(workbook: bytes) -> list[str]:
+    """The sheets that writing a dataset over it would lose, whether or not its goldens can be read."""
+    try:
+        tables, hidden = xlsx.read(workbook)
+    except UnreadableError:
+        return []
+    filled = _filled(tables)
+    ours = next((name for name, table in filled.items() if any(map(cells.is_header, table))), next(iter(filled), ""))
+    return [name for name in [*filled, *hidden] if name != ours]
+
+
 def write(path: Path, goldens: Sequence[AnyGolden], title: list[list[str]]) -> bytes:
     table = cells.table(goldens)
     return xlsx.write(table, title) if _is_workbook(path) else csv.write([*title, *table])
+
+
+def _filled(tables: dict[str, list[list[str]]]) -> dict[str, list[list[str]]]:
+    return {name: table for name, table in tables.items() if any(cell.strip() for row in table for cell in row)}
 
 
 def _is_workbook(path: Path) -> bool:
