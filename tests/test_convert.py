@@ -12,7 +12,7 @@ import yaml
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from reviewing import FILE, held, make, review
-from support import generate, saved, synth, write
+from support import write_rows, generate, saved, synth, write
 from test_dataset_files import CONVERSATION, FULL
 
 from synth import EvaluationDataset, Golden, InputError
@@ -136,3 +136,18 @@ def test_a_split_is_near_the_share_asked_for_and_one_document_cannot_be_split():
     assert [len(part) for part in dataset.split(0.3)] == [70, 30]
     with pytest.raises(InputError, match="cannot be split"):
         EvaluationDataset(make(source_file="a.md")).split()
+
+
+def test_an_older_copy_is_not_converted_over_later_verdicts():
+    write_rows("work.jsonl", [{"id": "a", "input": "Who?"}])
+    assert synth("convert", "work.jsonl", "copy.yaml").code == 0
+    assert synth("review", "work.jsonl", "--approve", "a").code == 0
+    synth("convert", "copy.yaml", "work.jsonl").assert_error(2, "1 verdict")
+    assert synth("convert", "work.jsonl", "copy.yaml").code == 0
+
+
+def test_a_stale_golden_marked_approved_by_hand_is_not_approved():
+    golden = Golden(input="Who?")
+    review = {"status": "approved", "content_hash": golden.content_hash}
+    rows = [{"input": "Who?", "review": review}, {"input": "Who?", "review": {**review, "drift": {"was": "approved"}}}]
+    assert "Wrote 1 golden" in synth("convert", write_rows("in.jsonl", rows), "out.jsonl", "--approved-only").err

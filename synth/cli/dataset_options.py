@@ -33,10 +33,9 @@ repo_options = together(
 
 
 def document_files(options: dict[str, Any], dataset: Path) -> "list[File | Skipped]":
-    from synth.ingest.folders import File, find_files
+    from synth.ingest.folders import find_files
 
-    found = find_files(options["docs"], options["include"], options["exclude"])
-    return [entry for entry in found if not (isinstance(entry, File) and entry.path.samefile(dataset))]
+    return find_files(options["docs"], options["include"], options["exclude"], dataset)
 
 
 def load_library(options: dict[str, Any], dataset: Path, observer: "Observer") -> "Library":

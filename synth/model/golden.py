@@ -110,8 +110,9 @@ class _Reviewed(NullIsUnset):
 
     @property
     def approved(self) -> bool:
-        """Whether it was approved as it now reads."""
-        return self.review.status == "approved" and self.review.content_hash == self.content_hash
+        """Whether it was approved as it now reads, and its evidence has not been found to have changed since."""
+        review = self.review
+        return review.status == "approved" and review.content_hash == self.content_hash and not review.drift
 
     @property
     def standing(self) -> Status:
