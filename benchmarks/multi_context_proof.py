@@ -1,14 +1,13 @@
 """How often a multi-context label is upheld. Usage: multi_context_proof.py MULTIHOP.jsonl ANSWERABILITY.jsonl
 
-It uses the last 30 questions, as the proof was tuned on the others.
+It uses questions 41 to 70, on which no threshold of the critic was set.
 """
 
 import sys
-from collections import Counter
 
 from auditing import held_out, read_rows, reasons_for
 
-ROWS = 30
+FIRST, ROWS = 40, 30
 
 
 def labelled(row: dict, context: list[str]) -> dict:
@@ -32,7 +31,7 @@ def beside_a_related_paragraph(rows: list[dict]) -> list[dict]:
 
 
 def main(multihop: str, answerability: str) -> None:
-    rows = read_rows(multihop)[-ROWS:]
+    rows = read_rows(multihop)[FIRST : FIRST + ROWS]
     conditions = {
         "as they are": [labelled(row, row["passages"]) for row in rows],
         "one passage replaced by a distractor": [
@@ -42,9 +41,9 @@ def main(multihop: str, answerability: str) -> None:
     }
     for name, goldens in conditions.items():
         verdicts = reasons_for(goldens)
-        accepted = sum(not {"wrong-kind", "unsupported", "no-reply"} & set(reasons) for reasons in verdicts)
-        faults = Counter(reason for reasons in verdicts for reason in reasons)
-        print(f"{name}: {accepted} of {len(goldens)} accepted; faults {dict(faults)}", flush=True)
+        proved = sum(not {"wrong-kind", "no-reply"} & set(reasons) for reasons in verdicts)
+        valid = verdicts.count([])
+        print(f"{name}: of {len(goldens)}, {proved} pass the proof and {valid} pass every check", flush=True)
 
 
 if __name__ == "__main__":

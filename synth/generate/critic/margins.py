@@ -75,8 +75,11 @@ async def _needs_every_chunk(claim: Claim, critic: Role) -> None:
     if None in tries:
         return
     alone = max(margin for margin in tries if margin is not None)
-    shortfall = _ALONE_BELOW[contribution > 1] * critic.calibrated - alone
-    if shortfall < 0 or not two_subjects_are_named(claim):
+    is_led_through = two_subjects_are_named(claim)
+    # Where the words plainly need each passage, a yes on one alone is more often a guess.
+    benefit = _BENEFIT_OF_DOUBT * (claim.audited and is_led_through and contribution > 1)
+    shortfall = (_ALONE_BELOW[contribution > 1] + benefit) * critic.calibrated - alone
+    if shortfall < 0 or not is_led_through:
         # In doubt, it must be clearly surer with every passage than with the best one.
         if (joined := await critic.margin(claim, [*claim.chunks, claim.question_line], _ANSWERED)) is None:
             return
