@@ -14,6 +14,8 @@ INTERRUPTED = 130
 
 # The summaries live here so that `synth --help` imports no command.
 COMMANDS = {
+    "eval": ("synth_eval.cli.eval", "Score an application's outputs with metrics."),
+    "metrics": ("synth_eval.cli.metrics", "List the metrics, or explain one."),
     "generate": ("synth.cli.generate", "Make a dataset of verified goldens from documents."),
     "ingest": ("synth.cli.ingest", "Show what is read and how it is chunked. Uses no model."),
     "rejected": ("synth.cli.rejected", "Show the candidates that were dropped, and why."),
