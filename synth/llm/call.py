@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from pydantic import BaseModel
 
-from synth.errors import ReplyError
+from synth.errors import ProviderError, ReplyError
 
 Message = dict[str, str]
 
@@ -21,6 +21,12 @@ class Request:
     temperature: float = 0.0
     with_odds: bool = False
     """Ask for each token's probabilities beside a structured reply, if the endpoint gives them."""
+    top_logprobs: int = 0
+    """Above 0, the result is weighted by this many of the likeliest tokens, so they are asked of more endpoints."""
+    binds_temperature: bool = False
+    """Send the temperature to every endpoint that takes one, and not only to the embedded model."""
+    images: tuple[str, ...] = ()
+    """Data URLs or web addresses, which the last message's text calls image 1, image 2 and so on."""
 
 
 class Choice(NamedTuple):
@@ -50,10 +56,17 @@ class Completion:
 class TransientError(Exception):
     """A failure that waiting may cure."""
 
-    def __init__(self, message: str, wait: float | None = None, *, unreachable: bool = False) -> None:
+    def __init__(
+        self, message: str, wait: float | None = None, *, unreachable: bool = False, throttled: bool = False
+    ) -> None:
         super().__init__(message)
         self.wait = wait
         self.unreachable = unreachable
+        self.throttled = throttled
+
+
+class UnansweredError(ProviderError):
+    """One call failed on every try. Others may still succeed."""
 
 
 class Transport(Protocol):

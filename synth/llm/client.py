@@ -9,10 +9,10 @@ from typing import TypeVar
 
 from synth.errors import ProviderError, RefusedError, ReplyError
 from synth.llm.cache import Cache, cache_key
-from synth.llm.call import Completion, Message, Request, Tokens, TransientError, Transport
+from synth.llm.call import Completion, Message, Request, Tokens, TransientError, Transport, UnansweredError
 from synth.llm.endpoints import Endpoint
 from synth.llm.ledger import Ledger, price
-from synth.llm.margins import flag_margins, yes_margin
+from synth.llm.margins import flag_margins, weighted_number, yes_margin
 from synth.llm.replies import Reply, parse_reply, strict_schema
 
 Result = TypeVar("Result")
@@ -23,6 +23,7 @@ UNREACHABLE_TRIES = 3
 BAD_REPLY_TRIES = 3
 LONGEST_WAIT = 120.0
 FAILURES_IN_A_ROW = 10
+MOST_TOKENS_AN_IMAGE = 12_000
 
 
 class Model:
@@ -36,6 +37,7 @@ class Model:
         cache: Cache | None,
         slots: asyncio.Semaphore,
         questions_per_call: int,
+        fault_tries: int | None = None,
     ) -> None:
         self.label = label
         self.endpoint = endpoint
@@ -44,6 +46,7 @@ class Model:
         self.cache = cache
         self.slots = slots
         self.questions_per_call = questions_per_call
+        self.fault_tries = fault_tries or TRANSIENT_TRIES
         self.identity = (endpoint.provider_name, endpoint.name, endpoint.base_url) if endpoint else (label,)
         self.small = bool(endpoint and endpoint.embedded)
         """Too weak for open judgements: it is given more help, and asked one yes-or-no question at a time."""
@@ -54,9 +57,24 @@ class Model:
     async def ask(
         self, messages: list[Message], reply: type[Reply], *, max_tokens: int, seed: int = 0, temperature: float = 0.0
     ) -> Reply:
-        request = Request(messages, reply, max_tokens, seed, temperature)
+        return await self.answer(Request(messages, reply, max_tokens, seed, temperature), reply)
+
+    async def answer(self, request: Request, reply: type[Reply]) -> Reply:
+        """As `ask`, for a request that needs more of its settings."""
         text = await self._recall_or_call(request, lambda completion: _parsed(completion, reply).model_dump_json())
         return reply.model_validate_json(text)
+
+    async def answer_weighted(
+        self, request: Request, reply: type[Reply], key: str, scale: range
+    ) -> tuple[Reply, float]:
+        """A reply, and its number `key` weighted by the model's probabilities, where the endpoint gives them."""
+
+        def read(completion: Completion) -> str:
+            fields = _parsed(completion, reply).model_dump(mode="json")
+            return json.dumps([fields, weighted_number(completion, key, fields[key], scale)])
+
+        fields, number = json.loads(await self._recall_or_call(request, read))
+        return reply.model_validate(fields), number
 
     async def ask_with_margins(
         self, messages: list[Message], reply: type[Reply], *, max_tokens: int, seed: int = 0
@@ -74,17 +92,21 @@ class Model:
         """The log-probability of yes minus that of no, as the first word of the reply."""
         return float(await self._recall_or_call(Request(messages, None, 1), lambda reply: repr(yes_margin(reply))))
 
-    def give_up_on(self, error: ReplyError) -> None:
+    def give_up_on(self, error: ReplyError | UnansweredError, limit: int = FAILURES_IN_A_ROW) -> None:
         """Note that one item got no reply. Many in a row mean that the model cannot do the job."""
         self._failures_in_a_row += not isinstance(error, RefusedError)
-        if self._failures_in_a_row >= FAILURES_IN_A_ROW:
-            raise ProviderError(f"{self.label} gave no usable reply {FAILURES_IN_A_ROW} times in a row: {error}.")
+        if self._failures_in_a_row >= limit:
+            cause = error.__cause__ if isinstance(error, UnansweredError) else error
+            raise ProviderError(f"{self.label} gave no usable reply {limit} times in a row: {cause}.")
 
     async def _recall_or_call(self, request: Request, read: Callable[[Completion], str]) -> str:
         schema = request.reply and strict_schema(request.reply)
-        key = cache_key(self.identity, request.messages, schema, request.seed, request.temperature, request.with_odds)
+        extras = filter(None, [request.top_logprobs, request.images])
+        key = cache_key(
+            self.identity, request.messages, schema, request.seed, request.temperature, request.with_odds, *extras
+        )
         if self.cache and (known := self.cache.get(key)) is not None:
-            self.ledger.usage.cached_calls += 1
+            self.ledger.record_cached()
             return known
         value = await self._until_usable(request, read)
         self._failures_in_a_row = 0
@@ -134,8 +156,8 @@ class Model:
     def _wait_before_retry(self, error: TransientError, tries: int) -> float:
         if error.unreachable and not self._answered and tries >= UNREACHABLE_TRIES:
             raise ProviderError(f"{error}.") from error
-        if tries >= TRANSIENT_TRIES:
-            raise ProviderError(
+        if tries >= (TRANSIENT_TRIES if error.throttled else self.fault_tries):
+            raise UnansweredError(
                 f"{self.label} failed {tries} times in a row: {error}. Run this again to go on."
             ) from error
         if error.wait is not None and error.wait > LONGEST_WAIT:
@@ -150,6 +172,7 @@ class Model:
 
         # No token is shorter than a byte, and writing the prompt cache is the dearest way to be read.
         size = len(json.dumps([request.messages, request.reply and strict_schema(request.reply)]))
+        size += MOST_TOKENS_AN_IMAGE * len(request.images)
         return price(self.endpoint, Tokens(size, request.max_tokens + REASONING_ALLOWANCE, cache_write=size)) or 0.0
 
 

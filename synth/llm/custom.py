@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from synth.errors import InputError
+from synth.errors import InputError, RefusedError
 from synth.llm.call import Completion, Request, Tokens, TransientError
 from synth.llm.replies import schema_instruction
 
@@ -25,6 +25,8 @@ class CustomTransport:
 
     async def send(self, request: Request) -> Completion:
         assert request.reply
+        if request.images:
+            raise RefusedError("a model object takes only text; name a model with vision by its string")
         system, *turns = request.messages
         parts = [system["content"], schema_instruction(request.reply)]
         prompt = "\n\n".join(parts + [f"{turn['role'].title()}:\n{turn['content']}" for turn in turns])

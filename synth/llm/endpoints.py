@@ -24,6 +24,9 @@ class Provider:
     enforces_schema: bool = True
     gives_odds: bool = True
     """Whether to try for log-probabilities. The hosted services ignore them, or refuse them for reasoning models."""
+    mostly_reasons: bool = False
+    """Most of its models refuse a temperature and log-probabilities, so each is tried only if a result rests on it."""
+    hosted: bool = False
     priced_as: str | None = None
     free: bool = False
     questions_per_call: int = 8
@@ -32,7 +35,8 @@ class Provider:
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
-_hosted_service = partial(Provider, gives_odds=False)
+_hosted_service = partial(Provider, gives_odds=False, hosted=True)
+_openai_service = partial(_hosted_service, cap_option="max_completion_tokens", mostly_reasons=True)
 
 
 def _on_this_machine(base_url: str) -> Provider:
@@ -41,10 +45,8 @@ def _on_this_machine(base_url: str) -> Provider:
 
 
 PROVIDERS = {
-    "openai": _hosted_service(
-        "https://api.openai.com/v1", "OPENAI_API_KEY", "max_completion_tokens", priced_as="openai"
-    ),
-    "azure": _hosted_service(key_variable="AZURE_OPENAI_API_KEY", cap_option="max_completion_tokens"),
+    "openai": _openai_service("https://api.openai.com/v1", "OPENAI_API_KEY", priced_as="openai"),
+    "azure": _openai_service(key_variable="AZURE_OPENAI_API_KEY"),
     "anthropic": _hosted_service(
         "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", enforces_schema=False, priced_as="anthropic"
     ),
@@ -79,6 +81,11 @@ class Endpoint:
     @property
     def embedded(self) -> bool:
         return self.provider_name == "local"
+
+    @property
+    def cuts_long_prompts(self) -> bool:
+        """Ollama drops what does not fit its context window, and answers as if it had read all."""
+        return self.provider_name == "ollama" or urlsplit(self.base_url).port == 11434
 
     @property
     def label(self) -> str:

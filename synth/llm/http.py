@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -22,7 +23,9 @@ REASONING_ALLOWANCE = 4000
 _OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded")
 _TOO_LONG = re.compile(r"context[_ ](length|size|window)", re.I)
 _FILTERED = re.compile(r"content_filter|invalid_prompt")
-_SPELLINGS = {"logprobs": "log_?probs", "response_format": "response_format|schema|grammar"}
+_NO_VISION = re.compile(r"image|vision|multimodal", re.I)
+_SHORT_WORD = re.compile(r"[a-zA-Z]{1,12}|\w{1,5}")
+_SPELLINGS = {"logprobs": "log_?probs", "temperature": "temperature", "response_format": "response_format|schema|grammar"}
 _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 
@@ -68,6 +71,11 @@ class HttpTransport:
             body[caps[0]] = request.max_tokens + self.allowance
         if request.with_odds and provider.gives_odds and "logprobs" not in self.refused:
             body |= {"logprobs": True, "top_logprobs": 5}
+        if request.top_logprobs and (provider.gives_odds or provider.mostly_reasons) and "logprobs" not in self.refused:
+            body |= {"logprobs": True, "top_logprobs": request.top_logprobs}
+        worth_trying = request.temperature or not provider.mostly_reasons
+        if request.binds_temperature and worth_trying and "temperature" not in self.refused:
+            body["temperature"] = request.temperature
         if request.reply is None:
             body |= {"logprobs": True, "top_logprobs": 20}
         elif "response_format" in self.refused:
@@ -79,14 +87,21 @@ class HttpTransport:
         else:
             schema = {"name": "reply", "strict": True, "schema": strict_schema(request.reply)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        if request.images:
+            *earlier, last = body["messages"]
+            body["messages"] = [*earlier, {**last, "content": _with_images(last["content"], request.images)}]
         return body
 
     async def send(self, request: Request) -> Completion:
         reply = await self.post("/chat/completions", self.body(request))
         try:
-            return _completion(reply)
+            completion = _completion(reply)
         except (LookupError, TypeError, AttributeError) as error:
             raise self._failure(200, json.dumps(reply), {}, {}) from error
+        if self.endpoint.cuts_long_prompts and _was_cut(request, read := completion.tokens.prompt):
+            cause = f"the server read only {read:,} tokens of a longer prompt; raise OLLAMA_CONTEXT_LENGTH"
+            return replace(completion, fault=RefusedError(cause))
+        return completion
 
     async def post(self, path: str, body: dict[str, Any]) -> Any:
         assert self.client
@@ -112,23 +127,41 @@ class HttpTransport:
         said = f"{self.address} answered {status}: {_message_in(text)}"
         if status == 402 or _OUT_OF_CREDIT.search(text):
             return ProviderError(f"{said}. The account is out of credit; add some and run this again.")
-        if status in (401, 403):
+        option = _option_named(text, sent)
+        if status == 401 or (status == 403 and option != "logprobs"):
             return ProviderError(f"{self.address} refused the key ({status}). Check {self.endpoint.key_variable}.")
         if _TOO_LONG.search(text) and sent.get("max_tokens", 0) > REASONING_ALLOWANCE:
             self.allowance = 0  # a small context window cannot spare it
             return TransientError(said, wait=0)
         if status == 413 or _TOO_LONG.search(text) or _FILTERED.search(text):
             return RefusedError(said)
+        has_images = any(isinstance(message["content"], list) for message in sent.get("messages", ()))
+        if has_images and status in (400, 404, 415, 422, 500) and _NO_VISION.search(text):
+            return RefusedError(f"{self.endpoint.label} cannot read the images; name a model with vision ({said})")
         if status in (200, 408, 409, 429) or status >= 500:
-            return TransientError(said, _retry_after(headers))
-        if status in (400, 422) and (option := _option_named(text, sent)):
+            return TransientError(said, _retry_after(headers), throttled=status == 429)
+        if status in (400, 403, 422) and option:
             if option not in self.refused:
                 self.refused.add(option)
                 self.observer.notice(f"{self.endpoint.label} does not take {option}; going on without it.")
             return TransientError(said, wait=0)
-        if status in (400, 422) and self.has_answered:
+        if status in (400, 422) and (self.has_answered or has_images):
             return RefusedError(said)
         return ProviderError(f"{said}. Check the model name '{self.endpoint.name}' and the address.")
+
+
+def _with_images(text: str, images: tuple[str, ...]) -> list[dict[str, Any]]:
+    parts: list[dict[str, Any]] = [{"type": "text", "text": text}]
+    for number, url in enumerate(images, 1):
+        parts.append({"type": "text", "text": f"Image {number}:"})
+        parts.append({"type": "image_url", "image_url": {"url": url, "detail": "high"}})
+    return parts
+
+
+def _was_cut(request: Request, tokens_read: int) -> bool:
+    """A cut prompt still fills much of a window, and no tokenizer needs fewer tokens than there are short words."""
+    text = " ".join(message["content"] for message in request.messages)
+    return 1000 <= tokens_read < min(len(_SHORT_WORD.findall(text)), len(text.encode()) / 4.5)
 
 
 def _completion(reply: Any) -> Completion:

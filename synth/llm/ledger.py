@@ -1,13 +1,27 @@
 """Counts calls, tokens and cost for a run, and holds it to its limits."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from contextvars import ContextVar
 
 from synth.errors import ProviderError
 from synth.llm.call import Tokens
 from synth.llm.endpoints import Endpoint
 from synth.model.run import Usage
+
+_shares: ContextVar[tuple[Usage, ...]] = ContextVar("shares", default=())
+
+
+@contextmanager
+def tally() -> Iterator[Usage]:
+    """What the calls made inside this block use, whatever else runs at the same time."""
+    share = Usage()
+    token = _shares.set((*_shares.get(), share))
+    try:
+        yield share
+    finally:
+        _shares.reset(token)
 
 
 def price(endpoint: Endpoint | None, tokens: Tokens) -> float | None:
@@ -46,7 +60,8 @@ class Ledger:
                 raise ProviderError(f"Stopped at {limit}. Run this again to go on from here.")
             self._settled.clear()
             await self._settled.wait()
-        self.usage.calls += 1
+        for usage in self._accounts():
+            usage.calls += 1
         self._reserved.append(worst_cost)
         try:
             yield
@@ -55,11 +70,18 @@ class Ledger:
             self._settled.set()
 
     def record(self, endpoint: Endpoint | None, tokens: Tokens) -> None:
-        usage = self.usage
-        usage.prompt_tokens += tokens.prompt
-        usage.completion_tokens += tokens.completion
         cost = price(endpoint, tokens)
-        usage.cost_usd = None if cost is None or usage.cost_usd is None else round(usage.cost_usd + cost, 10)
+        for usage in self._accounts():
+            usage.prompt_tokens += tokens.prompt
+            usage.completion_tokens += tokens.completion
+            usage.cost_usd = None if cost is None or usage.cost_usd is None else round(usage.cost_usd + cost, 10)
+
+    def record_cached(self) -> None:
+        for usage in self._accounts():
+            usage.cached_calls += 1
+
+    def _accounts(self) -> tuple[Usage, ...]:
+        return (self.usage, *_shares.get())
 
     def _limit_hit(self, worst_cost: float) -> str | None:
         if self.max_calls is not None and self.usage.calls >= self.max_calls:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from synth.llm.client import Model
 from synth.llm.custom import CustomTransport
 from synth.llm.endpoints import Endpoint, Provider, parse_model
 from synth.llm.ledger import Ledger, price
+from synth.llm.resident import ResidentTransport
 from synth.observer import Observer
 
 
@@ -27,6 +29,10 @@ class CallSettings:
     max_calls: int | None = None
     cache_file: Path | None = None
     key_variables: Mapping[str, str] = field(default_factory=dict)
+    fault_tries: int | None = None
+    """Tries of a call that meets server errors or timeouts."""
+    resident: bool = False
+    """Keep connections and the embedded model for later pools, until the process ends."""
 
 
 class ModelPool:
@@ -68,19 +74,22 @@ class ModelPool:
         return Model(
             label,
             endpoint,
-            self._transport(endpoint) if endpoint else CustomTransport(model),
+            self._transport(endpoint, concurrency) if endpoint else CustomTransport(model),
             ledger=self.ledger,
             cache=self.cache,
             slots=self._slots.setdefault(concurrency, asyncio.Semaphore(concurrency)),
             questions_per_call=settings.questions_per_call or provider.questions_per_call,
+            fault_tries=settings.fault_tries,
         )
 
-    def _transport(self, endpoint: Endpoint) -> Transport:
+    def _transport(self, endpoint: Endpoint, concurrency: int) -> Transport:
         from synth.llm.embedded.transport import EmbeddedTransport
         from synth.llm.http import HttpTransport
 
         kind = EmbeddedTransport if endpoint.embedded else HttpTransport
-        return kind(endpoint, self.settings.timeout or endpoint.provider.timeout, self.observer)
+        timeout = self.settings.timeout or endpoint.provider.timeout
+        make = partial(kind, endpoint, timeout, self.observer)
+        return ResidentTransport(endpoint, timeout, concurrency, make) if self.settings.resident else make()
 
 
 def destination(model: Model) -> str:

@@ -44,7 +44,13 @@ class Weighed(Generic[Reply]):
 
 def line(label: str, text: str) -> str:
     """Outside text as one labelled line, so that it cannot pose as a label, an item or a chat turn."""
-    return f"{label} {re.sub(r'<(?=[|]|/?think>)', '< ', ' '.join(text.split()))}"
+    return block(label, " ".join(text.split()))
+
+
+def block(label: str, text: str) -> str:
+    """As `line`, where layout matters: every line after the first is marked as a part of the same text."""
+    whole = text.encode(errors="replace").decode()  # half of a surrogate pair cannot be sent
+    return f"{label} " + "\n  | ".join(re.sub(r"<(?=[|]|/?think>)", "< ", whole).splitlines())
 
 
 def conversation(instructions: str, examples: Sequence[tuple[str, str]], text: str) -> list[Message]:

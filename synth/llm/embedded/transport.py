@@ -9,7 +9,7 @@ import sys
 import tempfile
 from typing import IO, Any
 
-from synth.errors import InputError, ProviderError
+from synth.errors import InputError, ProviderError, RefusedError
 from synth.llm.call import Completion, Request, TransientError
 from synth.llm.http import HttpTransport
 
@@ -59,6 +59,8 @@ class EmbeddedTransport(HttpTransport):
         return super().body(request) | sampling | {"model": "local", "chat_template_kwargs": {"enable_thinking": False}}
 
     async def send(self, request: Request) -> Completion:
+        if request.images:
+            raise RefusedError("the embedded model cannot read images; name a model with vision")
         try:
             return await super().send(request)
         except TransientError:
