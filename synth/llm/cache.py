@@ -15,8 +15,9 @@ def cache_key(*parts: object) -> str:
 
 
 class Cache:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path
+        self.read_only = read_only
         with self._explained():
             self.database = sqlite3.connect(path, isolation_level=None, timeout=30)
         self._run("PRAGMA journal_mode=WAL")
@@ -28,7 +29,8 @@ class Cache:
         return row[0] if row else None
 
     def put(self, key: str, value: str) -> None:
-        self._run("INSERT OR REPLACE INTO entries VALUES (?, ?)", key, value)
+        if not self.read_only:
+            self._run("INSERT OR REPLACE INTO entries VALUES (?, ?)", key, value)
 
     def close(self) -> None:
         self.database.close()

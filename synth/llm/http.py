@@ -25,7 +25,11 @@ _TOO_LONG = re.compile(r"context[_ ](length|size|window)", re.I)
 _FILTERED = re.compile(r"content_filter|invalid_prompt")
 _NO_VISION = re.compile(r"image|vision|multimodal", re.I)
 _SHORT_WORD = re.compile(r"[a-zA-Z]{1,12}|\w{1,5}")
-_SPELLINGS = {"logprobs": "log_?probs", "temperature": "temperature", "response_format": "response_format|schema|grammar"}
+_SPELLINGS = {
+    "logprobs": "log_?probs",
+    "temperature": "temperature",
+    "response_format": "response_format|schema|grammar",
+}
 _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 

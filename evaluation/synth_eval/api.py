@@ -1,0 +1,153 @@
+"""Evaluation from Python, under DeepEval's names."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from synth.cli.text import printable
+from synth.dataset.workspace import workspace
+from synth.errors import InputError
+from synth.llm.pool import CallSettings
+from synth.model.golden import ConversationalGolden, Golden
+from synth.model.run import Usage
+from synth.observer import Observer
+from synth.sync import run_sync
+from synth_eval.configs import AsyncConfig, CacheConfig, DisplayConfig, ErrorConfig
+from synth_eval.judge.session import LIBRARY_CALLS, Session
+from synth_eval.metrics import ArenaGEval, BaseMetric
+from synth_eval.metrics.own import is_built_in
+from synth_eval.results import TestResult, Verdict
+from synth_eval.runner import Run
+from synth_eval.summary import Summary, summarize
+from synth_eval.test_case import ArenaTestCase, Case, as_case
+
+Scorable = Case | Golden | ConversationalGolden
+
+
+@dataclass
+class EvaluationResult:
+    test_results: list[TestResult]
+    summary: Summary
+    usage: Usage
+    hyperparameters: Mapping[str, Any] = field(default_factory=dict)
+    identifier: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        """Whether something was scored, and no case failed or errored."""
+        return self.summary.gate_passed
+
+
+def evaluate(
+    test_cases: Iterable[Scorable],
+    metrics: Iterable[BaseMetric],
+    hyperparameters: Mapping[str, Any] | None = None,
+    identifier: str | None = None,
+    *,
+    async_config: AsyncConfig | None = None,
+    display_config: DisplayConfig | None = None,
+    cache_config: CacheConfig | None = None,
+    error_config: ErrorConfig | None = None,
+) -> EvaluationResult:
+    """Score every case with every metric. A low score or an error in one case is in the result, and is never raised.
+
+    A refused key or a spent quota raises `ProviderError`, whose `result` holds what was scored until then.
+    """
+    return run_sync(
+        a_evaluate(
+            test_cases,
+            metrics,
+            hyperparameters,
+            identifier,
+            async_config=async_config,
+            display_config=display_config,
+            cache_config=cache_config,
+            error_config=error_config,
+        )
+    )
+
+
+async def a_evaluate(
+    test_cases: Iterable[Scorable],
+    metrics: Iterable[BaseMetric],
+    hyperparameters: Mapping[str, Any] | None = None,
+    identifier: str | None = None,
+    *,
+    async_config: AsyncConfig | None = None,
+    display_config: DisplayConfig | None = None,
+    cache_config: CacheConfig | None = None,
+    error_config: ErrorConfig | None = None,
+) -> EvaluationResult:
+    from synth.cli.terminal import Terminal
+    from synth_eval.display import print_results
+
+    pace, display, errors = (
+        async_config or AsyncConfig(),
+        display_config or DisplayConfig(),
+        error_config or ErrorConfig(),
+    )
+    with Terminal() if display.show_indicator else nullcontext(Observer()) as observer:
+        session = Session(_calls(pace, cache_config or CacheConfig()), observer)
+        cases = [as_case(each) for each in test_cases]
+        run = Run(cases, list(metrics), session, errors.skip_on_missing_params, pace.throttle_value)
+        rows = await run.rows()
+    summary = summarize(rows, [metric.__name__ for metric in run.metrics], ignore_errors=errors.ignore_errors)
+    result = EvaluationResult(rows, summary, session.usage, dict(hyperparameters or {}), identifier)
+    if run.stopped:
+        vars(run.stopped)["result"] = result
+        raise run.stopped
+    if display.print_results:
+        print_results(rows, summary, session.usage, display.display_option or ("all" if display.verbose_mode else None))
+    return result
+
+
+def assert_test(test_case: Scorable, metrics: Iterable[BaseMetric], run_async: bool = True) -> None:
+    """Run every metric, then raise one `AssertionError` that lists each one that failed or errored."""
+    __tracebackhide__ = True
+    run = Run([as_case(test_case)], list(metrics), Session(_calls(AsyncConfig(run_async), CacheConfig())))
+    (row,) = run_sync(run.rows())
+    for metric, result in zip(run.metrics, row.metrics_data, strict=True):
+        if is_built_in(metric):
+            metric.keep(result)
+    wrong = [result for result in row.metrics_data if result.success is False]
+    deciding = [result for result in wrong if not (result.flaky or row.test_case.flaky)]
+    if deciding or run.stopped:
+        lines = [f"{len(wrong)} of {len(row.metrics_data)} metrics did not pass:"]
+        raise AssertionError("\n  ".join(lines + [printable(result.in_words()) for result in wrong]))
+    for result in wrong:
+        warnings.warn(f"Flaky: {printable(result.in_words())}", stacklevel=2)
+    if all(result.score is None and result.verdict is Verdict.NOT_APPLICABLE for result in row.metrics_data):
+        warnings.warn(f"Nothing was scored. {' '.join(result.in_words() for result in row.metrics_data)}", stacklevel=2)
+
+
+def compare(
+    test_cases: Iterable[ArenaTestCase],
+    metric: ArenaGEval,
+    *,
+    async_config: AsyncConfig | None = None,
+    error_config: ErrorConfig | None = None,
+) -> dict[str, int]:
+    """How many cases each contestant won. An errored case is raised, or with `ignore_errors` left out with a warning."""
+    if not isinstance(metric, ArenaGEval):
+        raise InputError("compare takes an ArenaGEval.")
+    pace = async_config or AsyncConfig()
+    run = Run(list(test_cases), [metric], Session(_calls(pace, CacheConfig())), False, pace.throttle_value)
+    results = [result for (result,) in run_sync(run.results())]
+    if errors := [result.exception for result in results if result.exception]:
+        if run.stopped or not (error_config and error_config.ignore_errors):
+            raise run.stopped or errors[0]
+        warnings.warn(f"{len(errors)} of {len(results)} cases errored. The first: {errors[0]}", stacklevel=2)
+    return dict(Counter(result.details["winner"] for result in results if result.details).most_common())
+
+
+def _calls(pace: AsyncConfig, cache: CacheConfig) -> CallSettings:
+    return replace(
+        LIBRARY_CALLS,
+        concurrency=pace.max_concurrent if pace.run_async else 1,
+        cache_file=workspace(Path()) / "cache.sqlite" if cache.use_cache else None,
+        cache_is_read_only=not cache.write_cache,
+    )

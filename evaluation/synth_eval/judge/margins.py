@@ -1,0 +1,34 @@
+"""How a small model judges. It nearly always says yes, so what is read is its margin on one short question."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from synth.llm.tasks import block
+from synth_eval.judge.checks import Check, Item, Labelled, Probe
+
+ROLE = "You are a strict examiner. Reply with one word: yes or no."
+
+Lean = Callable[[Sequence[str], Probe], Awaitable[float]]
+
+
+def answer_in_words(probe: Probe, yes: bool) -> str:
+    return f"Asked “{probe.question}”, the judge leans to {'yes' if yes else 'no'}."
+
+
+async def decide(lean: Lean, probes: Sequence[Probe], shown: Sequence[str], doubt: float = 0.0) -> tuple[str, str]:
+    """The first label that a probe gives, and the question and answer that gave it."""
+    for probe in probes:
+        yes = await lean({"all": shown, "first": shown[:1], "last": shown[-1:]}[probe.sees], probe) >= doubt
+        if label := probe.yes if yes else probe.no:
+            return label, answer_in_words(probe, yes)
+        doubt = 0.0
+    raise AssertionError("the last probe must give a label either way")
+
+
+async def label_one_by_one(lean: Lean, check: Check, shown: Sequence[str], items: Sequence[Item]) -> Labelled:
+    """What the items share comes first in each prompt, so that it is read once."""
+    findings = []
+    for item in items:
+        view = item.view or [*shown, block(f"{check.noun.title()}:", item.text)]
+        label, _ = await decide(lean, check.probes, view, item.doubt)
+        findings.append(item.found(label, check.credits[label]))
+    return Labelled(findings)

@@ -1,0 +1,1 @@
+"""Metrics of an agent's outcomes and its use of tools."""

@@ -1,0 +1,1 @@
+"""Metrics whose criteria the user writes."""

@@ -1,0 +1,41 @@
+"""Every name that `synth_eval` offers."""
+
+from synth import EvaluationDataset
+from synth.errors import InputError, ProviderError, ReplyError, SynthError
+from synth.model.golden import ConversationalGolden, Golden
+from synth_eval import metrics, test_case
+from synth_eval.api import EvaluationResult, a_evaluate, assert_test, compare, evaluate
+from synth_eval.configs import AsyncConfig, CacheConfig, DisplayConfig, ErrorConfig
+from synth_eval.errors import CaseError, MissingTestCaseParamsError
+from synth_eval.metrics import *  # noqa: F403
+from synth_eval.models import DeepEvalBaseLLM
+from synth_eval.results import Finding, MetricResult, TestResult, Verdict
+from synth_eval.test_case import *  # noqa: F403
+
+__all__ = [
+    "AsyncConfig",
+    "CacheConfig",
+    "CaseError",
+    "ConversationalGolden",
+    "DeepEvalBaseLLM",
+    "DisplayConfig",
+    "ErrorConfig",
+    "EvaluationDataset",
+    "EvaluationResult",
+    "Finding",
+    "Golden",
+    "InputError",
+    "MetricResult",
+    "MissingTestCaseParamsError",
+    "ProviderError",
+    "ReplyError",
+    "SynthError",
+    "TestResult",
+    "Verdict",
+    "a_evaluate",
+    "assert_test",
+    "compare",
+    "evaluate",
+]
+__all__ += metrics.__all__
+__all__ += test_case.__all__
