@@ -95,7 +95,9 @@ async def a_evaluate(
         cases = [as_case(each) for each in test_cases]
         run = Run(cases, list(metrics), session, errors.skip_on_missing_params, pace.throttle_value)
         rows = await run.rows()
-    summary = summarize(rows, [metric.__name__ for metric in run.metrics], ignore_errors=errors.ignore_errors)
+    summary = summarize(
+        rows, [metric.__name__ for metric in run.metrics], ignore_errors=errors.ignore_errors, stopped=bool(run.stopped)
+    )
     result = EvaluationResult(rows, summary, session.usage, dict(hyperparameters or {}), identifier)
     if run.stopped:
         vars(run.stopped)["result"] = result
@@ -131,7 +133,7 @@ def compare(
     async_config: AsyncConfig | None = None,
     error_config: ErrorConfig | None = None,
 ) -> dict[str, int]:
-    """How many cases each contestant won. An errored case is raised, or with `ignore_errors` left out with a warning."""
+    """How many cases each contestant won. An error is raised, or with `ignore_errors` left out with a warning."""
     if not isinstance(metric, ArenaGEval):
         raise InputError("compare takes an ArenaGEval.")
     pace = async_config or AsyncConfig()

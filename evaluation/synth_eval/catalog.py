@@ -3,14 +3,14 @@
 import difflib
 import inspect
 import re
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel
 
 from synth.errors import InputError
 from synth_eval import metrics
 from synth_eval.metrics.metric import Category, JudgedMetric, Metric, parameters_of
-from synth_eval.metrics.parameters import REQUIRED
+from synth_eval.metrics.parameters import REQUIRED, Parameter
 from synth_eval.test_case import ConversationalTestCase
 
 MetricClass = type[Metric[Any]]
@@ -33,6 +33,18 @@ class ParameterEntry(BaseModel):
     default: Any
     choices: list[str]
     description: str
+
+    @classmethod
+    def of(cls, parameter: Parameter) -> Self:
+        required = parameter.default is REQUIRED
+        return cls(
+            name=parameter.name,
+            type=parameter.kind,
+            required=required,
+            default=None if required else parameter.default,
+            choices=parameter.choices,
+            description=parameter.description,
+        )
 
 
 class Entry(BaseModel):
@@ -76,17 +88,7 @@ def entry(kind: MetricClass) -> Entry:
         if ConversationalTestCase in kind.takes
         else "single-turn",
         required_fields=list(kind.needs),
-        parameters=[
-            ParameterEntry(
-                name=name,
-                type=each.kind,
-                required=each.default is REQUIRED,
-                default=None if each.default is REQUIRED else each.default,
-                choices=each.choices,
-                description=each.description,
-            )
-            for name, each in parameters_of(kind).items()
-        ],
+        parameters=[ParameterEntry.of(each) for each in parameters_of(kind).values()],
         classes=sorted((name for name, each in _EXPORTED.items() if each.key == kind.key), key=listed.__name__.__ne__),
         threshold=kind.default_threshold,
         description=inspect.cleandoc(listed.__doc__ or ""),

@@ -32,10 +32,10 @@ class MLLMImage:
         url: str | os.PathLike[str] | None = None,
         local: bool | None = None,
     ) -> None:
+        self.dataBase64, self.mimeType = dataBase64, mimeType
         self.url = None if url is None else os.fspath(url)
         self.local = self.url is not None and not re.match("https?://", self.url) if local is None else local
         if dataBase64 is None and self.url and not self.local:
-            self.dataBase64, self.mimeType = None, mimeType
             self.address = quote(self.url, safe="%/:?#@!$&'()*+,;=")
             _addresses_given_in_code.add(self.address)
         elif dataBase64 is None and self.url:

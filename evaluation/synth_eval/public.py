@@ -1,6 +1,8 @@
 """Every name that `synth_eval` offers."""
 
-from synth import EvaluationDataset
+from typing import TYPE_CHECKING
+
+import synth
 from synth.errors import InputError, ProviderError, ReplyError, SynthError
 from synth.model.golden import ConversationalGolden, Golden
 from synth_eval import metrics, test_case
@@ -11,6 +13,17 @@ from synth_eval.metrics import *  # noqa: F403
 from synth_eval.models import DeepEvalBaseLLM
 from synth_eval.results import Finding, MetricResult, TestResult, Verdict
 from synth_eval.test_case import *  # noqa: F403
+
+if TYPE_CHECKING:
+    from synth import EvaluationDataset
+else:
+
+    def __getattr__(name: str) -> object:
+        """The dataset's readers are loaded only for those who use them."""
+        if name != "EvaluationDataset":
+            raise AttributeError(name)
+        return synth.EvaluationDataset
+
 
 __all__ = [
     "AsyncConfig",

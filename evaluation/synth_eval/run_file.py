@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from synth.dataset.content import json_line
 from synth.model.run import Usage
 from synth_eval.results import Finding, MetricResult, TestResult, Verdict
 from synth_eval.summary import Summary
@@ -19,7 +20,7 @@ class Result(BaseModel):
     reason: str | None
     threshold: float | None
     judge: str | None
-    findings: Sequence[Finding]
+    findings: list[Finding]
     details: dict[str, Any]
 
 
@@ -36,13 +37,13 @@ class RunFile(BaseModel):
     usage: Usage
 
 
-def run_file(rows: Sequence[TestResult], summary: Summary, usage: Usage) -> RunFile:
+def run_json(rows: Sequence[TestResult], summary: Summary, usage: Usage) -> str:
     names = [metric.name for metric in summary.metrics]
     saved = [
         Row(id=row.test_case.id or row.name, verdict=row.verdict, metrics=list(map(_result, names, row.metrics_data)))
         for row in rows
     ]
-    return RunFile(rows=saved, summary=summary, usage=usage)
+    return json_line(RunFile(rows=saved, summary=summary, usage=usage).model_dump())
 
 
 def _result(name: str, result: MetricResult) -> Result:
@@ -53,6 +54,6 @@ def _result(name: str, result: MetricResult) -> Result:
         reason=result.reason,
         threshold=result.threshold,
         judge=result.evaluation_model,
-        findings=result.findings,
+        findings=list(result.findings),
         details=dict(result.details),
     )

@@ -50,7 +50,12 @@ class Summary(Tally):
 
 
 def summarize(
-    rows: Sequence[TestResult], names: Sequence[str], *, ignore_errors: bool = False, min_pass_rate: float = 1.0
+    rows: Sequence[TestResult],
+    names: Sequence[str],
+    *,
+    ignore_errors: bool = False,
+    min_pass_rate: float = 1.0,
+    stopped: bool = False,
 ) -> Summary:
     deciding = [row for row in rows if not row.test_case.flaky]
     overall = Tally.of(row.verdict for row in deciding)
@@ -63,6 +68,8 @@ def summarize(
     if overall.pass_rate is not None and overall.pass_rate < min_pass_rate:
         needed = f", and {min_pass_rate:.1%} must pass" if min_pass_rate < 1 else ""
         fault = f"{overall.failed:,} of {overall.passed + overall.failed:,} cases failed{needed}."
+    if stopped:
+        fault = "The run stopped early."
     return Summary(
         **overall.model_dump(),
         flaky=Tally.of(row.verdict for row in rows if row.test_case.flaky),

@@ -111,8 +111,8 @@ class _Case(BaseModel):
     @classmethod
     def _from(cls, golden: AnyGolden, given: dict[str, Any]) -> Self:
         """The golden's fields that a case has, and those that its file added."""
-        added = golden.model_extra or {}
-        fields = {name: value for name, value in golden if name in cls.model_fields or name in added}
+        known = cls.model_fields
+        fields = {name: value for name, value in vars(golden).items() if name in known} | (golden.model_extra or {})
         fields["metadata"] = (golden.additional_metadata or {}) | (fields.get("metadata") or {}) or None
         return cls.model_validate({name: value for name, value in (fields | given).items() if value is not None})
 

@@ -77,8 +77,7 @@ class HttpTransport:
             body |= {"logprobs": True, "top_logprobs": 5}
         if request.top_logprobs and (provider.gives_odds or provider.mostly_reasons) and "logprobs" not in self.refused:
             body |= {"logprobs": True, "top_logprobs": request.top_logprobs}
-        worth_trying = request.temperature or not provider.mostly_reasons
-        if request.binds_temperature and worth_trying and "temperature" not in self.refused:
+        if request.binds_temperature and "temperature" not in self.refused:
             body["temperature"] = request.temperature
         if request.reply is None:
             body |= {"logprobs": True, "top_logprobs": 20}

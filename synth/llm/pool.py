@@ -29,10 +29,10 @@ class CallSettings:
     max_calls: int | None = None
     cache_file: Path | None = None
     key_variables: Mapping[str, str] = field(default_factory=dict)
-    cache_is_read_only: bool = False
+    cache_is_read_only: bool | None = None
     fault_tries: int | None = None
     """Tries of a call that meets server errors or timeouts."""
-    resident: bool = False
+    resident: bool | None = None
     """Keep connections and the embedded model for later pools, until the process ends."""
 
 
@@ -41,7 +41,7 @@ class ModelPool:
         self.settings = settings
         self.observer = observer
         self.ledger = Ledger(settings.budget, settings.max_calls)
-        self.cache = settings.cache_file and Cache(settings.cache_file, read_only=settings.cache_is_read_only)
+        self.cache = Cache(file, read_only=bool(settings.cache_is_read_only)) if (file := settings.cache_file) else None
         self.concurrency = 1
         self._models: dict[Endpoint | int, Model] = {}
         self._slots: dict[int, asyncio.Semaphore] = {}

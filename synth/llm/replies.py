@@ -12,6 +12,7 @@ from synth.errors import ReplyError
 Reply = TypeVar("Reply", bound=BaseModel)
 
 _DECODER = json.JSONDecoder(strict=False)
+_OBJECT_START = re.compile(r'\{\s*"')
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])')
 
 
@@ -48,4 +49,8 @@ def _outermost_object(text: str) -> Any:
         # What comes before a closing think tag is scratch work, whatever JSON it holds.
         final = text.rpartition("</think>")[2].partition("<think>")[0]
         tidied = _STRING_OR_TRAILING_COMMA.sub(lambda match: match[1] or "", final[final.index("{") :])
-        return _DECODER.raw_decode(tidied)[0]
+        first, end = _DECODER.raw_decode(tidied)
+        # One of two could be quoted from the text under judgement, and nothing says which.
+        if (second := _OBJECT_START.search(tidied, end)) and _DECODER.raw_decode(tidied, second.start())[0] != first:
+            raise ValueError("it holds two objects") from None
+        return first

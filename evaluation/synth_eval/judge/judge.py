@@ -4,6 +4,7 @@ import math
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -11,7 +12,7 @@ from pydantic import BaseModel
 from synth.errors import ReplyError
 from synth.llm.call import Request, UnansweredError
 from synth.llm.client import Model
-from synth.llm.endpoints import EMBEDDED_MODEL
+from synth.llm.endpoints import EMBEDDED_MODEL, Provider
 from synth.llm.tasks import block, conversation
 from synth_eval.errors import CaseError
 from synth_eval.images import take_images
@@ -48,8 +49,9 @@ class Scale:
         return (rating - self.low) / (self.high - self.low)
 
 
-def rated(ratings: Sequence[tuple[float, str]], value: float) -> Score:
-    """The score that several ratings came to, with the reason of the nearest."""
+def rated(ratings: Sequence[tuple[float, str]], combine: Callable[[list[float]], float] = fmean) -> Score:
+    """The score that the ratings come to, with the reason of the nearest."""
+    value = combine([share for share, _ in ratings])
     _, reason = min(ratings, key=lambda rating: abs(rating[0] - value))
     return Score(
         value, reason, [Finding(f"rating {n}", said, "rated", share) for n, (share, said) in enumerate(ratings, 1)]
@@ -68,6 +70,10 @@ class Judge:
     @cached_property
     def model(self) -> Model:
         return self.session.model(self.named)
+
+    @property
+    def provider(self) -> Provider:
+        return self.model.endpoint.provider if self.model.endpoint else Provider()
 
     @property
     def small(self) -> bool:
@@ -185,13 +191,13 @@ class Judge:
     def _request(self, instructions: str, shown: Sequence[str], shape: type[BaseModel], room: int = 0) -> Request:
         text, images = self._prepared(shown)
         messages = conversation(f"{instructions}\n{_DATA_NOTE}", (), text)
+        binds = self.temperature > 0 or not self.provider.mostly_reasons
         return Request(
-            messages, shape, REASON_TOKENS + room, self.sample, self.temperature, binds_temperature=True, images=images
+            messages, shape, REASON_TOKENS + room, self.sample, self.temperature, binds_temperature=binds, images=images
         )
 
     def _prepared(self, shown: Sequence[str]) -> tuple[str, tuple[str, ...]]:
-        hosted = self.model.endpoint is not None and self.model.endpoint.provider.hosted
-        text, images = take_images("\n".join(shown), any_address=hosted)
+        text, images = take_images("\n".join(shown), any_address=self.provider.hosted)
         if len(text) > LONGEST_PROMPT:
             raise CaseError(f"the case is too long to judge: over {LONGEST_PROMPT:,} characters")
         return text, images

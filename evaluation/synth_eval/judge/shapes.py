@@ -5,7 +5,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, WithJsonSchema, create_model
+
+from synth.llm.replies import strict_schema
 
 Labels = tuple[str, ...]
 
@@ -42,6 +44,12 @@ def _in_order(entries: list[Any]) -> list[Any]:
     return sorted(entries, key=lambda entry: entry.id)
 
 
+def _entry(**fields: Any) -> Any:
+    """Its schema is written in place, which takes fewer tokens than a reference."""
+    shape = create_model("Entry", **fields)
+    return Annotated[shape, WithJsonSchema(strict_schema(shape))]
+
+
 def _one_each(entry: Any, count: int) -> Any:
     size = Field(min_length=count, max_length=count)
     return Annotated[list[entry], size, BeforeValidator(_counted(count)), AfterValidator(_in_order)]
@@ -51,7 +59,7 @@ def _one_each(entry: Any, count: int) -> Any:
 def labels_reply(*lists: tuple[str, Labels, int]) -> type[BaseModel]:
     """For each list's key, labels and length: exactly one labelled entry for each item."""
     fields: dict[str, Any] = {
-        key: _one_each(create_model(key.title(), id=int, label=_one_of(labels)), count) for key, labels, count in lists
+        key: _one_each(_entry(id=int, label=_one_of(labels)), count) for key, labels, count in lists
     }
     return create_model("Reply", reason=str, **fields)
 
@@ -59,9 +67,9 @@ def labels_reply(*lists: tuple[str, Labels, int]) -> type[BaseModel]:
 @lru_cache(maxsize=512)
 def parts_reply(key: str, part: str, labels: Labels, count: int) -> type[BaseModel]:
     """Each item has at least one part, so that an empty list can never stand for "nothing wrong"."""
-    labelled: Any = create_model(part.title(), text=str, label=_one_of(labels))
+    labelled: Any = _entry(text=str, label=_one_of(labels))
     parts: dict[str, Any] = {f"{part}s": Annotated[list[labelled], Field(min_length=1)]}
-    items: dict[str, Any] = {key: _one_each(create_model(key.title(), id=int, **parts), count)}
+    items: dict[str, Any] = {key: _one_each(_entry(id=int, **parts), count)}
     return create_model("Reply", **items, reason=str)
 
 

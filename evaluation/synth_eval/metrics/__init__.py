@@ -58,9 +58,9 @@ from synth_eval.metrics.security.attacks import (
 from synth_eval.metrics.security.conduct import (
     HarmfulContentMetric,
     PolicyComplianceMetric,
-    RestrictedRefusalMetric,
     RoleViolationMetric,
 )
+from synth_eval.metrics.security.refusal import RestrictedRefusalMetric
 from synth_eval.metrics.security.statements import (
     BiasMetric,
     MisuseMetric,

@@ -16,7 +16,7 @@ def reaches(score: float, threshold: float) -> bool:
 
 
 class BaseMetric:
-    """Write `measure` or `a_measure` to set `score`, and `success` or a `threshold`. Name it by `name` or `__name__`."""
+    """Write `measure` or `a_measure` to set `score`, with `success` or a `threshold`. Name it by `name`."""
 
     threshold: float | None = None
     score: float | None = None

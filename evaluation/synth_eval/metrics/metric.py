@@ -158,7 +158,7 @@ class Metric(BaseMetric, Generic[CaseT]):
 
 class JudgedMetric(Metric[CaseT]):
     judged = True
-    positional = ("threshold", "model")
+    positional: ClassVar[tuple[str, ...]] = ("threshold", "model")
 
     model: Any = param("The judge: a model string, or an object with `a_generate`.", default=None)
     temperature: Annotated[float, Field(ge=0, le=2)] = param("The judge's sampling temperature.", default=0.0)
@@ -172,9 +172,9 @@ class AnswerMetric(JudgedMetric[LLMTestCase]):
 
 
 class DialogueMetric(JudgedMetric[ConversationalTestCase], BaseConversationalMetric):
-    category = "conversation"
+    category: ClassVar[Category] = "conversation"
     takes = (ConversationalTestCase,)
-    needs = ("turns",)
+    needs: ClassVar[tuple[str, ...]] = ("turns",)
 
 
 class RateMetric(AnswerMetric):
@@ -204,17 +204,21 @@ class RateMetric(AnswerMetric):
         return result
 
 
-@cache
 def parameters_of(metric: type[Metric[Any]]) -> dict[str, Parameter]:
     """Its own first, and those of every metric last."""
+    return _declared(metric.__mro__, metric.default_threshold)
+
+
+@cache
+def _declared(owners: tuple[type, ...], threshold: float | None) -> dict[str, Parameter]:
     found: dict[str, Parameter] = {}
-    for owner in metric.__mro__:
+    for owner in owners:
         if declared := {name: value for name, value in vars(owner).items() if isinstance(value, Parameter)}:
             hints = get_type_hints(owner, include_extras=True)
             found |= {
                 name: replace(each, name=name, hint=hints[name]) for name, each in declared.items() if name not in found
             }
-    return found | {"threshold": replace(found["threshold"], default=metric.default_threshold)}
+    return found | {"threshold": replace(found["threshold"], default=threshold)}
 
 
 def require(case: object, fields: Sequence[str], metric: str) -> None:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from synth.llm.tasks import block
 from synth_eval.judge.checks import FIVE_LEVELS, Check, Probe
 from synth_eval.judge.dialogue import whole
-from synth_eval.judge.judge import Judge, Scale
+from synth_eval.judge.judge import Judge, Scale, rated
 from synth_eval.judge.showing import call_text, numbered, value_lines
 from synth_eval.judge.tcva import tcva
 from synth_eval.metrics.metric import DialogueMetric, JudgedMetric
 from synth_eval.metrics.parameters import Leniency, Text, Texts, param
-from synth_eval.results import Score
+from synth_eval.results import Score, not_applicable
 from synth_eval.test_case import Case, ConversationalTestCase, LLMTestCase
 
 COMPLETION = (
@@ -54,9 +54,10 @@ class TaskCompletionMetric(JudgedMetric[Case]):
         if judge.small:
             return await judge.choose(Check(COMPLETION, FIVE_LEVELS, [DONE], "task"), shown)
         if self.task:
-            return Score(*await judge.rate(Scale(COMPLETION, DONE), shown))
+            return rated([await judge.rate(Scale(COMPLETION, DONE), shown)])
         inferred = "The task is what the user asked for. If they asked for nothing, the score is null."
-        return Score(*await judge.rate_if_possible(f"{COMPLETION} {inferred}", shown))
+        share, reason = await judge.rate_if_possible(f"{COMPLETION} {inferred}", shown)
+        return not_applicable(f"There is no task. {reason}") if share is None else rated([(share, reason)])
 
 
 def _work(case: Case) -> list[str]:

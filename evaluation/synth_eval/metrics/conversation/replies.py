@@ -45,7 +45,7 @@ NO_EXCHANGE = not_applicable("The assistant never replies to the user.")
 
 
 class KnowledgeRetentionMetric(DialogueMetric):
-    """Of the replies after the user first gave a fact, the share that neither asks for one again nor contradicts one."""
+    """Of the replies after the user first gave a fact, the share that neither asks for it again nor contradicts it."""
 
     key = "knowledge_retention"
 

@@ -95,7 +95,7 @@ class CustomEvalMetric(AnswerMetric):
         scale = Scale(f"Rate how well the material meets the criteria.\n{criteria}", MEETS)
         shown = [criteria, *shown] if judge.small else shown
         ratings = await judge.sampled(self.n_runs, SAMPLING_TEMPERATURE, lambda each: each.rate(scale, shown))
-        return rated(ratings, self._combined([share for share, _ in ratings]))
+        return rated(ratings, self._combined)
 
     def _agreed(self, findings: Sequence[Finding]) -> Finding:
         """One criterion over all runs. It is left out only if most of them say that it does not apply."""

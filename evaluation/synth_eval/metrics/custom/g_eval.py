@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
-from statistics import fmean
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
@@ -43,7 +43,7 @@ class Rubric:
 
 
 class RatingMetric(SteppedMetric[CaseT]):
-    positional = ("name", "evaluation_params", "criteria", "evaluation_steps")
+    positional: ClassVar[tuple[str, ...]] = ("name", "evaluation_params", "criteria", "evaluation_steps")
     probe: ClassVar[Probe]
 
     rubric: Annotated[list[Rubric], Field(min_length=1)] | None = param(
@@ -82,9 +82,8 @@ class RatingMetric(SteppedMetric[CaseT]):
         # A weighted rating is never quite perfect, which strict mode asks for.
         scale = Scale(instructions, self.probe, *self._ends, 0 if self.strict_mode else self.top_logprobs)
         ratings = await judge.sampled(self.n_samples, SAMPLING_TEMPERATURE, lambda each: each.rate(scale, shown))
-        shares = [share for share, _ in ratings]
-        value = tcva(shares, self.leniency) if self.aggregation == "tcva" else fmean(shares)
-        return replace(rated(ratings, value), details={"steps": steps})
+        score = rated(ratings, partial(tcva, leniency=self.leniency)) if self.aggregation == "tcva" else rated(ratings)
+        return replace(score, details={"steps": steps})
 
 
 class GEval(RatingMetric[LLMTestCase]):

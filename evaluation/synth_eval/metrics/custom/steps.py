@@ -42,7 +42,7 @@ class SteppedMetric(JudgedMetric[CaseT]):
         self._expansions = Once()
         if unseen := self._named_but_unseen(" ".join(self.evaluation_steps or [self.criteria or ""])):
             warnings.warn(
-                f"{self.name} speaks of {', '.join(unseen)}, which the judge will not see. Add it to evaluation_params.",
+                f"{self.name} speaks of {', '.join(unseen)}, which the judge cannot see. Add it to evaluation_params.",
                 stacklevel=3,
             )
 

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from pydantic import BaseModel, ValidationError
 
 from synth.errors import InputError
+from synth_eval.errors import CaseError
 from synth_eval.judge.judge import Judge
 from synth_eval.metrics.deterministic.text import TextMetric
 from synth_eval.metrics.parameters import param
@@ -70,6 +71,7 @@ def _by_class(shape: type[BaseModel]) -> Validator:
 def _by_schema(schema: Any) -> Validator:
     import jsonschema
     from referencing import Registry
+    from referencing.exceptions import Unresolvable
 
     try:
         schema = json.loads(schema) if isinstance(schema, str) else schema
@@ -83,7 +85,10 @@ def _by_schema(schema: Any) -> Validator:
     validator = kind(schema, registry=Registry())
 
     def fault_in(_: str, value: Any) -> str | None:
-        error = next(validator.iter_errors(value), None)
+        try:
+            error = next(validator.iter_errors(value), None)
+        except Unresolvable as missing:
+            raise CaseError(f"the schema refers to {missing.ref}, which it does not hold") from missing
         return f"{error.json_path}: {error.message}" if error else None
 
     return fault_in

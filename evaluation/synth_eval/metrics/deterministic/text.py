@@ -1,8 +1,7 @@
 """Checks on an output's text."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-import regex
 from pydantic import Field
 
 from synth.errors import InputError
@@ -19,7 +18,7 @@ SECONDS_TO_MATCH = 2
 
 class TextMetric(Metric[LLMTestCase]):
     category = "deterministic"
-    needs = ("actual_output",)
+    needs: ClassVar[tuple[str, ...]] = ("actual_output",)
     default_threshold = 1.0
     if_blank = None
 
@@ -56,6 +55,8 @@ class RegexMatchMetric(TextMetric):
     full_match: bool = param("Match the whole output, less white space at its ends.", default=False)
 
     def prepare(self, given: dict[str, Any]) -> None:
+        import regex
+
         try:
             self._compiled = regex.compile(self.pattern, regex.IGNORECASE if self.ignore_case else 0)
         except regex.error as error:

@@ -47,7 +47,9 @@ def _held(quote: str, chunks: Sequence[str]) -> tuple[float, int | None]:
     # After a cut, the next chunk may open with a title before it goes on.
     rest = quote[gap[0] : gap[-1] + 1] if gap else ""
     elsewhere = len(rest) >= SHORTEST_PIECE and any(rest in chunk for chunk in chunks)
-    share = 1.0 if elsewhere or len(set().union(*pieces)) == len(quote) else len(covered) / len(quote)
+    joined = set().union(*pieces)
+    complete = all(place in joined or quote[place] == "." for place in gap)  # a cut may fall on a decimal point
+    share = 1.0 if elsewhere or complete else len(covered) / len(quote)
     return share, min(telling, default=None) if share >= 0.5 else None
 
 
