@@ -1,4 +1,4 @@
-"""Calls, tokens and time for the five RAG metrics, against a stand-in that counts. Usage: evaluation_cost.py DOCS [N]"""
+"""Calls, tokens and time for five RAG metrics, against a stand-in that counts. Usage: evaluation_cost.py DOCS [N]"""
 
 import json
 import subprocess
