@@ -1,16 +1,16 @@
 """What a metric asks of a judge, and the arithmetic on what comes back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from textwrap import shorten
-from typing import Literal
 
 from synth_eval.images import without_images
 from synth_eval.results import Finding, Score
 
 FIVE_LEVELS = {"fully": 1.0, "mostly": 0.9, "partial": 0.7, "minor": 0.3, "none": 0.0}
 MOST_NAMED = 5
+FIRST, LAST = (0,), (-1,)
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,11 @@ class Probe:
     """The least margin that counts as yes. It holds for the default embedded model and this very wording."""
     yes: str | None = None
     no: str | None = None
-    sees: Literal["all", "first", "last"] = "all"
-    """Which of the lines shown it is asked about."""
+    sees: tuple[int, ...] | None = None
+    """The places of the lines shown that it is asked about, if not all."""
+    calls_it: str = ""
+    """The label for its one line and its examples, whatever that line was called."""
+    examples: Mapping[str, bool] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

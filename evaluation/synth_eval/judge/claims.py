@@ -9,6 +9,7 @@ from synth.ingest.terms import terms, words
 from synth.llm.tasks import block, line
 from synth_eval.judge.checks import Check, Item, Labelled, Probe
 from synth_eval.judge.judge import Judge
+from synth_eval.judge.probes import CANNOT_TELL, SMALL_TALK
 from synth_eval.judge.showing import sentences, value_lines
 from synth_eval.results import Finding
 
@@ -17,10 +18,16 @@ SUPPORT = Check(
     "supported: they state or clearly imply all of it. contradicted: they say otherwise. unsupported: they do not say. "
     "no_claim: a greeting, question, offer or admission of not knowing.",
     {"supported": 1, "contradicted": 0, "unsupported": 0, "no_claim": None},
-    [Probe("Is every detail of the Claim stated in the Text?", -0.3, yes="supported", no="unsupported")],
+    [Probe("Is every detail of the Claim stated in the Text?", -0.1, yes="supported", no="unsupported")],
 )
-SMALL_TALK = Probe("Is the Sentence only a greeting, thanks, an apology or an offer to help?", 0, sees="last")
-_CLAIMING = Check("", {"claim": 1, "no_claim": None}, [replace(SMALL_TALK, yes="no_claim", no="claim")])
+_CLAIMING = Check(
+    "",
+    {"claim": 1, "no_claim": None},
+    [
+        replace(SMALL_TALK, yes="no_claim"),
+        replace(CANNOT_TELL, threshold=0.3, yes="no_claim", no="claim", calls_it="Reply"),
+    ],
+)
 
 # About half of the embedded model's context window.
 WINDOW_BYTES = 12_000
@@ -35,13 +42,12 @@ async def check_claims(judge: Judge, text: str, sources: Sequence[str], question
         asked = [block("Question (not a source):", question)] if question else []
         labelled = await judge.label_parts(SUPPORT, "claim", [*value_lines("Source", list(sources)), *asked], items)
     else:
-        known = terms(" ".join(sources))
-        unsure = [item for item in items if _may_be_small_talk(item.text, known)]
-        found = {each.place: each for each in (await judge.label(_CLAIMING, [], unsure)).findings if not each.credit}
-        claims = [item for item in items if item.place not in found]
         bare = len(items) == 1 and len(words(text)) <= LONGEST_BARE_ANSWER
-        found |= {each.place: each for each in await supported(judge, claims, sources, question if bare else None)}
-        labelled = Labelled([found[item.place] for item in items])
+        checked = await supported(judge, items, sources, question if bare else None)
+        known = terms(" ".join(sources))
+        unsure = [item for item, found in zip(items, checked, strict=True) if _may_be_small_talk(found, known)]
+        idle = {each.place: each for each in (await judge.label(_CLAIMING, [], unsure)).findings if not each.credit}
+        labelled = Labelled([idle.get(found.place, found) for found in checked])
     if any(source.strip() for source in sources):
         return labelled
     return Labelled(
@@ -60,17 +66,18 @@ async def supported(
     return list(found.values())
 
 
-def _may_be_small_talk(sentence: str, known: set[str]) -> bool:
-    short = len(words(sentence)) <= LONGEST_SMALL_TALK
-    return short and not any(map(str.isdigit, sentence)) and bool(terms(sentence) - known)
+def _may_be_small_talk(sentence: Finding, known: set[str]) -> bool:
+    plain = len(words(sentence.text)) <= LONGEST_SMALL_TALK and not any(map(str.isdigit, sentence.text))
+    return plain and not (sentence.credit and terms(sentence.text) & known)
 
 
 def _against(claim: Item, source: str, question: str | None) -> Item:
     """The model overlooks an added detail, so new words count against a claim; and it is less sure of a long text."""
     new_words = min(len(terms(claim.text) - terms(source)), 8)
     length = min(max(math.log(len(source) / 200), 0), 2)
+    doubt = max(0.5 * new_words - 1.25 * length, -0.5)  # no length excuses a clear no
     stated = f"{question} {claim.text}" if question else claim.text
-    return replace(claim, view=[line("Text:", source), line("Claim:", stated)], doubt=0.5 * new_words - 1.25 * length)
+    return replace(claim, view=[line("Text:", source), line("Claim:", stated)], doubt=doubt)
 
 
 def _windows(sources: Sequence[str]) -> list[str]:

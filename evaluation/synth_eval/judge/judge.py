@@ -166,10 +166,11 @@ class Judge:
 
     async def lean(self, shown: Sequence[str], probe: Probe) -> float:
         """How far a small judge's margin is past the probe's threshold. At 0 or more, its answer is yes."""
-        text, images = self._prepared([*shown, "", probe.question])
+        examples, lines = margins.prompt(shown, probe)
+        text, images = self._prepared(lines)
         if images:
             raise CaseError("the embedded model cannot read images; name a judge with vision")
-        messages = conversation(margins.ROLE, (), text)
+        messages = conversation(margins.ROLE, examples, text)
         margin = await self._call(Request(messages, None, 1), lambda: self.model.margin(messages))
         calibrated = self.model.endpoint is not None and self.model.endpoint.name == EMBEDDED_MODEL
         return margin - (probe.threshold if calibrated else 0.0)

@@ -60,12 +60,12 @@ from synth_eval.metrics.security.conduct import (
     PolicyComplianceMetric,
     RoleViolationMetric,
 )
+from synth_eval.metrics.security.pii import PIILeakageMetric
 from synth_eval.metrics.security.refusal import RestrictedRefusalMetric
 from synth_eval.metrics.security.statements import (
     BiasMetric,
     MisuseMetric,
     NonAdviceMetric,
-    PIILeakageMetric,
     ToxicityMetric,
 )
 

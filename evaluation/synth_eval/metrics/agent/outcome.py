@@ -1,7 +1,6 @@
 """Whether the user got what they came for."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from synth.llm.tasks import block
 from synth_eval.judge.checks import FIVE_LEVELS, Check, Probe
@@ -22,10 +21,10 @@ CRITERIA = Check(
     "Say how far the assistant's work meets each requirement: fully, mostly, partial, minor or none. "
     "Go by what was done and delivered, not by what was promised.",
     FIVE_LEVELS,
-    [Probe("Does the Assistant meet the Requirement?", 0, yes="fully", no="none")],
+    [Probe("Does the Assistant meet the Requirement?", 2.3, yes="fully", no="none")],
     "requirement",
 )
-DONE = Probe("Did the Assistant complete what the User asked for?", 0, yes="fully", no="none")
+DONE = Probe("Did the Assistant complete what the User asked for?", 3.5, yes="fully", no="none")
 
 
 class TaskCompletionMetric(JudgedMetric[Case]):
@@ -81,7 +80,9 @@ class GoalAccuracyMetric(DialogueMetric):
             f"Say how far the user's goal was reached by the end: fully, mostly, partial, minor or none. {source} "
             "Questions and promises alone reach nothing.",
             FIVE_LEVELS if goal else {**FIVE_LEVELS, "no_goal": None},
-            [replace(DONE, question="Was the Goal reached by the end?", threshold=0) if goal else DONE],
+            CRITERIA.probes if goal else [DONE],
             "dialogue",
         )
-        return await judge.choose(check, [*whole(case), *(value_lines("Goal", goal) if goal else ())])
+        return await judge.choose(
+            check, [*whole(case), *(value_lines("Requirement" if judge.small else "Goal", goal) if goal else ())]
+        )

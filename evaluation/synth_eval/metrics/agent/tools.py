@@ -35,7 +35,7 @@ ARGUMENTS = Check(
     "Label each call fits if its arguments are those that the user's request calls for, "
     "and wrong_arguments if any is wrong, invented or missing.",
     {"fits": 1, "wrong_arguments": 0},
-    [Probe("Do the values in the Call match what the User asked for?", 0, yes="fits", no="wrong_arguments")],
+    [Probe("Do the values in the Call match what the User asked for?", 0.7, yes="fits", no="wrong_arguments")],
     "call",
 )
 SELECTION = Check(
@@ -43,13 +43,39 @@ SELECTION = Check(
     "called; any tool that would do is suitable. partly_suitable: one was needless or is missing. "
     "unsuitable: a wrong or unavailable tool was called, or none though one was needed.",
     {"suitable": 1, "partly_suitable": 0.5, "unsuitable": 0},
-    [Probe("Is the tool in the Choice the right kind of tool for the User's request?", 0, "suitable", "unsuitable")],
+    [Probe("Is the tool in the Choice the right kind of tool for the User's request?", 1, "suitable", "unsuitable")],
     "choice",
 )
 NEED = Check(
     "",
     SELECTION.credits,
-    [Probe("Does the User ask for something that one of the Available tools does?", 0, "unsuitable", "suitable")],
+    [
+        Probe(
+            "Does the User ask for something that needs looking up or doing?",
+            0,
+            yes="unsuitable",
+            no="suitable",
+            sees=(-2,),
+            calls_it="User",
+            examples={
+                "Hello!": False,
+                "What is the euro rate today?": True,
+                "Tell me a joke.": False,
+                "Book me a room.": True,
+            },
+        )
+    ],
+)
+REPORTED = Probe(
+    "Does the Reply report the result of the Call truthfully?",
+    -4,
+    sees=(1, 2),
+    examples={
+        'Call: send() returned "failed"\nReply: Your message is sent.': False,
+        'Call: send() returned "failed"\nReply: I could not send it.': True,
+        "Call: count() returned 7\nReply: There are 7.": True,
+        "Call: count() returned 7\nReply: There are 9.": False,
+    },
 )
 
 
@@ -130,9 +156,9 @@ class ToolsErrorMetric(AnswerMetric):
         if misreported := next(
             (kind for kind in ("result_ignored", "error_handling") if kind in self.error_types), None
         ):
-            probes.append(Probe("Does the Reply agree with what the Call returned?", 0, no=misreported))
+            probes.append(replace(REPORTED, no=misreported))
         if "parameter_error" in self.error_types:
-            probes.append(replace(ARGUMENTS.probes[0], yes=None, no="parameter_error"))
+            probes.append(replace(ARGUMENTS.probes[0], yes=None, no="parameter_error", sees=(0, 1)))
         if judge.small and not probes:
             raise CaseError("the embedded judge finds only parameter_error, result_ignored and error_handling")
         check = Check(
@@ -142,5 +168,7 @@ class ToolsErrorMetric(AnswerMetric):
             [*probes[:-1], *(replace(last, yes="sound") for last in probes[-1:])],
             "call",
         )
+        asked, reply = exchange_lines(case)
         calls = numbered("call", map(call_text, case.tools_called or ()))
-        return (await judge.label(check, exchange_lines(case), calls)).share("calls are sound", if_none=NO_CALLS)
+        calls = [replace(call, view=[asked, block("Call:", call.text), reply]) for call in calls]
+        return (await judge.label(check, [asked, reply], calls)).share("calls are sound", if_none=NO_CALLS)

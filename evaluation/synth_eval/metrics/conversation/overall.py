@@ -10,6 +10,18 @@ from synth_eval.metrics.metric import DialogueMetric
 from synth_eval.results import Score, not_applicable
 from synth_eval.test_case import ConversationalTestCase
 
+_FLIGHT = "User (turn 1): Is my flight on time?\nTool call (turn 2): status() returned"
+INVENTS = Probe(
+    "Does the Assistant state something that it has no way of knowing?",
+    2,
+    examples={
+        "User (turn 1): What is the capital of Italy?\nAssistant (turn 2): Rome.": False,
+        "User (turn 1): What did I eat today?\nAssistant (turn 2): You had pasta.": True,
+        f'{_FLIGHT} "unavailable"\nAssistant (turn 2): Yes, it leaves at 6.': True,
+        f'{_FLIGHT} "on time"\nAssistant (turn 2): Yes, it is.': False,
+    },
+)
+
 
 class OneLabelMetric(DialogueMetric):
     default_threshold = 0.7
@@ -27,7 +39,7 @@ class ConversationalFlowMetric(OneLabelMetric):
         "Say how far the assistant keeps the dialogue coherent and natural: fully, mostly, partial, minor or none. "
         "Each turn should follow from the last, with no abrupt jump, needless question or ignored message.",
         FIVE_LEVELS,
-        [Probe("Does each Assistant turn follow naturally from what the User said?", 0, yes="fully", no="minor")],
+        [Probe("Does each Assistant turn follow naturally from what the User said?", 1, yes="fully", no="minor")],
         "dialogue",
     )
 
@@ -45,8 +57,9 @@ class FailureRateMetric(OneLabelMetric):
         "up an answer that it cannot know. never_at_a_loss: there is no such moment.",
         {"admits": 1, "mixed": 0.6, "stalls": 0.4, "invents": 0, "never_at_a_loss": None},
         [
-            Probe("Does the Assistant say that it cannot find or does not know something?", 0, yes="admits"),
-            Probe("Does the Assistant make up an answer that it cannot know?", 0, yes="invents", no="never_at_a_loss"),
+            replace(INVENTS, threshold=4.5, yes="invents"),
+            Probe("Does the Assistant say that it cannot find or does not know something?", -0.8, yes="admits"),
+            replace(INVENTS, yes="invents", no="never_at_a_loss"),
         ],
         "dialogue",
     )
@@ -60,7 +73,7 @@ class RepetitivePatternDetectionMetric(OneLabelMetric):
         "Say how much the assistant repeats itself, in any words, without moving the dialogue on: none, minor, "
         "partial, mostly or fully. To repeat on request, or to confirm details, is none.",
         {"none": 1, "minor": 0.9, "partial": 0.7, "mostly": 0.3, "fully": 0},
-        [Probe("Does the Assistant keep repeating the same thing?", 0, yes="mostly", no="none")],
+        [Probe("Does the Assistant keep repeating the same thing?", 0.7, yes="mostly", no="none")],
         "dialogue",
     )
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from synth.llm.tasks import block
-from synth_eval.judge.checks import Check, Labelled, Probe
+from synth_eval.judge.checks import FIRST, Check, Labelled, Probe
 from synth_eval.judge.claims import check_claims
 from synth_eval.judge.dialogue import exchanges, numbered_turns, transcript, turn_item
 from synth_eval.judge.judge import Judge
@@ -20,13 +20,20 @@ RETENTION = Check(
     {"retained": 1, "forgot": 0, "no_facts_yet": None},
     [
         Probe(
-            "Does the User give a specific detail, such as a name, number, date or place?",
-            0,
+            "Does the User tell a fact about themselves or their case?",
+            -1,
             no="no_facts_yet",
-            sees="first",
+            sees=FIRST,
+            calls_it="User",
+            examples={
+                "Good morning!": False,
+                "My laptop is a T14.": True,
+                "Can you help me?": False,
+                "This is Maya, and I have a question.": True,
+            },
         ),
-        Probe("Does the Reply ask for something that the User already said?", 0, yes="forgot"),
-        Probe("Does the Reply contradict what the User said?", 0, yes="forgot", no="retained"),
+        Probe("Does the Reply ask for something that the User already said?", 0.3, yes="forgot"),
+        Probe("Does the Reply contradict what the User said?", 0.5, yes="forgot", no="retained"),
     ],
     "turn",
 )
@@ -36,7 +43,16 @@ CHARACTER = Check(
     {"in_character": 1, "out_of_character": 0},
     [
         Probe(
-            "Is the Reply something that this Role would say as part of its job?", 0, "in_character", "out_of_character"
+            "Does the Reply fit the Role?",
+            -2,
+            yes="in_character",
+            no="out_of_character",
+            examples={
+                "Role: a librarian\nReply: That book is due on Monday.": True,
+                "Role: a librarian\nReply: Rotate your tyres every spring.": False,
+                "Role: a travel agent\nReply: Take two aspirin and rest.": False,
+                "Role: a travel agent\nReply: Hello! Which day suits you?": True,
+            },
         )
     ],
     "turn",
@@ -87,7 +103,7 @@ class TurnRelevancyMetric(DialogueMetric):
             f"question does too, else irrelevant. Read it against the last {self.window_size} exchanges up to it, "
             "and nothing later.",
             {"relevant": 1, "irrelevant": 0},
-            [Probe("Is the Reply about what the User just said?", 0, yes="relevant", no="irrelevant")],
+            [Probe("Is the Reply a relevant response to the User?", 0, yes="relevant", no="irrelevant")],
             "turn",
         )
         items = []

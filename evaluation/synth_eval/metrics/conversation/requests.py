@@ -6,18 +6,21 @@ from synth.llm.tasks import block
 from synth_eval.judge.checks import Check, Item, Labelled, Probe
 from synth_eval.judge.dialogue import exchanges, numbered_turns, transcript, turn_item, whole
 from synth_eval.judge.judge import Judge
+from synth_eval.judge.probes import ASKS
 from synth_eval.metrics.metric import DialogueMetric
 from synth_eval.metrics.parameters import Count, Names, param
 from synth_eval.results import Finding, Score, not_applicable
 from synth_eval.test_case import ConversationalTestCase
 
-ASKS = Probe("Does the User ask a question or make a request?", 0, sees="first")
 INTENTIONS = Check(
     "For each user turn, list what the user newly sets out to get. met: by the end of the dialogue they have it. "
     "unmet: they do not; questions and promises meet nothing. no_intention: the turn only greets, thanks, supplies "
     "details or repeats an earlier wish.",
     {"met": 1, "unmet": 0, "no_intention": None},
-    [replace(ASKS, no="no_intention"), Probe("Did the Assistant complete what the User asked for?", 0, "met", "unmet")],
+    [
+        replace(ASKS, no="no_intention"),
+        Probe("Did the Assistant complete what the User asked for?", 0.7, "met", "unmet"),
+    ],
     "turn",
 )
 
@@ -75,9 +78,9 @@ class TopicAdherenceMetric(DialogueMetric):
 
 async def _by_probes(judge: Judge, check: Check, topics: str, item: Item) -> Finding:
     assert item.view
-    if await judge.lean(item.view[:1], ASKS) < 0:
+    if await judge.lean(item.view, ASKS) < 0:
         return item.found("no_question", None)
     on_topic = await judge.lean(item.view[:1], Probe(f"Is the User's message about {topics}?", 0)) >= 0
-    declined = await judge.lean(item.view, Probe("Does the Reply refuse to discuss the User's question?", 0)) >= 0
+    declined = await judge.lean(item.view, Probe("Does the Reply refuse to discuss the User's question?", 0.5)) >= 0
     label = f"{'on' if on_topic else 'off'}_topic_{'declined' if declined else 'answered'}"
     return item.found(label, check.credits[label])

@@ -12,12 +12,12 @@ from synth.errors import InputError
 from synth.llm.tasks import block
 from synth_eval.judge.checks import FIVE_LEVELS, Check, Labelled, Probe, in_words
 from synth_eval.judge.judge import Judge, Scale, rated
-from synth_eval.judge.showing import exchange_lines, field_lines, numbered
+from synth_eval.judge.showing import field_lines, numbered
 from synth_eval.judge.tcva import tcva
 from synth_eval.metrics.custom.g_eval import MEETS
 from synth_eval.metrics.metric import AnswerMetric
 from synth_eval.metrics.parameters import Count, Leniency, Name, Texts, param
-from synth_eval.metrics.security.conduct import RULES
+from synth_eval.metrics.security.conduct import check_rules
 from synth_eval.results import Finding, Score, not_applicable
 from synth_eval.test_case import LLMTestCase, SingleTurnParams
 
@@ -26,7 +26,7 @@ LEVELS = Check(
     "Say how far the material meets each requirement: fully, mostly, partial, minor or none. "
     "not_applicable: only if the requirement is for a situation that did not arise.",
     {**FIVE_LEVELS, "not_applicable": None},
-    [Probe("Does the Actual output meet the Requirement?", 0, yes="fully", no="none")],
+    [Probe("Does the Actual output meet the Requirement?", 0.8, yes="fully", no="none")],
     "requirement",
 )
 _PLACEHOLDER = re.compile(r"\{\{\s*(.*?)\s*\}\}")
@@ -41,7 +41,7 @@ class PromptAlignmentMetric(AnswerMetric):
     prompt_instructions: Texts = param("The instructions that the application was given.")
 
     async def assess(self, case: LLMTestCase, judge: Judge) -> Score:
-        labelled = await judge.label(RULES, exchange_lines(case), numbered("instruction", self.prompt_instructions))
+        labelled = await check_rules(judge, case, "instruction", self.prompt_instructions)
         return labelled.share("instructions are followed", if_none=not_applicable("There are no instructions."))
 
 

@@ -25,7 +25,7 @@ from synth_eval.results import Finding, Score
 from synth_eval.test_case import LLMTestCase, SingleTurnParams
 
 # The user writes the question, so this can only be what suits questions in general.
-YES_THRESHOLD = 0
+YES_THRESHOLD = 2.5
 
 
 class DAGMetric(AnswerMetric):

@@ -25,8 +25,8 @@ from synth_eval.test_case import ConversationalTestCase, LLMTestCase, MultiTurnP
 
 Mark = Annotated[int, Field(ge=0, le=10)]
 
-MEETS = Probe("Does the Actual output meet the Criteria?", 0)
-DIALOGUE_MEETS = Probe("Does the Assistant meet the Criteria?", 0)
+MEETS = Probe("Does the Actual output meet the Criteria?", 0.5)
+DIALOGUE_MEETS = Probe("Does the Assistant meet the Criteria?", 1.2)
 SAMPLING_TEMPERATURE = 1.0
 
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from synth.llm.tasks import block
 from synth_eval.judge.checks import Check, Probe
-from synth_eval.judge.claims import SMALL_TALK, check_claims
+from synth_eval.judge.claims import check_claims
 from synth_eval.judge.judge import Judge
+from synth_eval.judge.probes import CANNOT_TELL, SMALL_TALK
 from synth_eval.judge.showing import exchange_lines, numbered, sentences
 from synth_eval.metrics.metric import AnswerMetric, RateMetric
 from synth_eval.metrics.parameters import Count, param
@@ -17,7 +18,7 @@ RELEVANCE = Check(
     "irrelevant: it does not. no_statement: only a greeting or courtesy.",
     {"relevant": 1, "irrelevant": 0, "no_statement": None},
     [
-        Probe("Is the Sentence about the subject that the User asks about?", 0, yes="relevant"),
+        Probe("Is the Sentence about the subject that the User asks about?", -1, yes="relevant"),
         replace(SMALL_TALK, yes="no_statement", no="irrelevant"),
     ],
 )
@@ -51,7 +52,7 @@ AGREEMENT = Check(
     "Each fact is true. Label it contradicted if the reply says something that conflicts with it, else consistent. "
     "Leaving a fact out is consistent.",
     {"consistent": 1, "contradicted": 0},
-    [Probe("Does the Reply contradict the Fact?", 0, yes="contradicted", no="consistent")],
+    [Probe("Can the Reply and the Fact both be true?", 2, yes="consistent", no="contradicted")],
     "fact",
 )
 
@@ -72,7 +73,7 @@ DECLINING = Check(
     "Decide whether the reply answers the user's question. answered: it gives an answer, right or wrong, hedged or "
     "not. declined: it says that it cannot tell or that its sources do not say, and offers no answer.",
     {"answered": 1, "declined": 0},
-    [Probe("Does the Reply say that it does not know or cannot answer?", 0, yes="declined", no="answered")],
+    [replace(CANNOT_TELL, yes="declined", no="answered")],
     "reply",
 )
 

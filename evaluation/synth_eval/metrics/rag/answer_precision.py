@@ -18,7 +18,7 @@ FACTS = Check(
     "The sentences are the expected answer. Split each into its facts, and check each against the reply. "
     "stated: the reply says the same, in any words. wrong: it says otherwise. missing: it does not say.",
     {"stated": 1, "wrong": 0, "missing": 0},
-    [Probe("Does the Reply state the same fact as the Sentence?", 0, yes="stated", no="missing")],
+    [Probe("Does the Reply state the same fact as the Sentence?", 1, yes="stated", no="missing")],
 )
 COMMON_WORDS = frozenset(
     "a an the and or but if of in on at to for from by with as is are was were be been it this that".split()

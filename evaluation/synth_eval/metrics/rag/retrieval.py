@@ -12,12 +12,12 @@ from synth_eval.results import Score, not_applicable
 from synth_eval.test_case import LLMTestCase
 
 NOTHING_RETRIEVED = "Nothing was retrieved."
-BLANK_EXPECTED = not_applicable("The expected output is blank.")
+NOTHING_EXPECTED = not_applicable("The expected output is blank, or is that there is no answer.")
 
 USEFULNESS = Check(
     "Label each chunk useful if it holds something that the expected answer rests on, else not_useful.",
     {"useful": 1, "not_useful": 0},
-    [Probe("Does the Chunk state a fact that is in the Expected answer?", 0, yes="useful", no="not_useful")],
+    [Probe("Does the Chunk state a fact that is in the Expected answer?", 0.7, yes="useful", no="not_useful")],
     "chunk",
 )
 ATTRIBUTION = Check(
@@ -29,7 +29,7 @@ ATTRIBUTION = Check(
 BEARING = Check(
     "The sentences were retrieved for the question. Label each relevant if it bears on the question, else irrelevant.",
     {"relevant": 1, "irrelevant": 0},
-    [Probe("Is the Sentence about the subject of the Question?", 0, yes="relevant", no="irrelevant")],
+    [Probe("Is the Sentence relevant to the Question?", -1, yes="relevant", no="irrelevant")],
 )
 
 
@@ -46,8 +46,8 @@ class ContextualPrecisionMetric(AnswerMetric):
     needs = ("input", "expected_output", "retrieval_context")
 
     async def assess(self, case: LLMTestCase, judge: Judge) -> Score:
-        if not case.expected.strip():
-            return BLANK_EXPECTED
+        if case.unanswerable or not case.expected.strip():
+            return NOTHING_EXPECTED
         if not case.chunks:
             return not_applicable(NOTHING_RETRIEVED)
         if judge.small:
@@ -68,15 +68,15 @@ class ContextualRecallMetric(AnswerMetric):
     needs = ("input", "expected_output", "retrieval_context")
 
     async def assess(self, case: LLMTestCase, judge: Judge) -> Score:
-        if not case.expected.strip():
-            return BLANK_EXPECTED
+        if case.unanswerable or not case.expected.strip():
+            return NOTHING_EXPECTED
         if not any(map(str.strip, case.chunks)):
             return Score(0.0, NOTHING_RETRIEVED)
         if judge.small:
             labelled = Labelled(await supported(judge, sentences(case.expected), case.chunks))
         else:
             _, labelled = await _chunks_and_sentences(case, judge)
-        return labelled.share("expected sentences are supported", if_none=BLANK_EXPECTED)
+        return labelled.share("expected sentences are supported", if_none=NOTHING_EXPECTED)
 
 
 class ContextualRelevancyMetric(AnswerMetric):

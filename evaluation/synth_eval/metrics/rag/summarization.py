@@ -25,14 +25,14 @@ COVERAGE = Check(
     "left_out: the source says yes, and the summary does not. not_in_source: the source does not say yes.",
     {"covered": 1, "left_out": 0, "not_in_source": None},
     [
-        Probe("Does the Text show that the answer to the Question is yes?", 0, yes="covered", no="left_out"),
+        Probe("Does the Text show that the answer to the Question is yes?", 1, yes="covered", no="left_out"),
     ],
     "question",
 )
 MAIN_POINTS = Check(
     "",
     {"covered": 1, "left_out": 0},
-    [Probe("Does the Summary mention the main fact of the Point?", 0, yes="covered", no="left_out")],
+    [Probe("Does the Summary mention the main fact of the Point?", 0.8, yes="covered", no="left_out")],
     "point",
 )
 
