@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
@@ -20,6 +21,13 @@ MOST_LISTED = 5
 def print_results(rows: Sequence[TestResult], summary: Summary, usage: Usage, listing: str | None = None) -> None:
     """`listing` is all, passing or failing. None lists the first few cases that went wrong."""
     out = console()
+    with out.capture() as captured:
+        _print(out, rows, summary, usage, listing)
+    # The caller's stream may not take every script, and results that were paid for must not be lost to that.
+    print(captured.get().encode(out.encoding, "backslashreplace").decode(out.encoding), end="")
+
+
+def _print(out: Console, rows: Sequence[TestResult], summary: Summary, usage: Usage, listing: str | None) -> None:
     wrong = [row for row in rows if any(result.success is False for result in row.metrics_data)]
     listed = {"all": rows, "passing": [row for row in rows if row.success], "failing": wrong, None: wrong[:MOST_LISTED]}
     for row in listed[listing]:

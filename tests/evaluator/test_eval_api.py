@@ -250,6 +250,12 @@ def python(program, *args, **environment):
     return done
 
 
+def test_results_print_to_a_stream_that_cannot_take_their_script():
+    case = "se.LLMTestCase(input='Q', actual_output='\\u0e2a', expected_output='A')"
+    done = python(f"import synth_eval as se; se.evaluate([{case}], [se.ExactMatchMetric()])", PYTHONIOENCODING="ascii")
+    assert "output \\u0e2a" in done.stdout
+
+
 @pytest.mark.parametrize("host", ["script", "asyncio", "uvloop"])
 def test_r5_the_plain_functions_work_twice_inside_any_loop(judge, host):
     program = """

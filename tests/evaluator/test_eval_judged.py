@@ -251,6 +251,7 @@ NOTHING_TO_JUDGE = [
     (se.AnswerRelevancyMetric(), case("Q", "Thanks!"), ["no_statement"]),
     (se.ContextualPrecisionMetric(), case("Q", expected_output="A.", retrieval_context=[]), []),
     (se.ContextualRecallMetric(), case("Q", expected_output=" ", retrieval_context=["A."]), []),
+    (se.ContextualRecallMetric(), case("Q", expected_output="Not said.", retrieval_context=[], unanswerable=True), []),
     (se.ContextualRelevancyMetric(), case("Q", retrieval_context=[]), []),
     (se.HallucinationMetric(), case("Q", "A.", context=[]), []),
     (se.SummarizationMetric(assessment_questions=["Is it?"]), case("Text.", "A."), ["not_in_source"]),
@@ -331,6 +332,13 @@ def test_a_long_case_is_split_or_errored_and_never_cut(judge):
     with pytest.raises(se.ReplyError, match="context length"):
         metric.measure(case("Q", "It holds."))
     assert len({json.dumps(each.body) for each in judge.calls}) == len(judge.calls)
+
+
+def test_recall_sees_every_chunk_however_many_there_are(judge):
+    chunks = [f"Chunk text {number}." for number in range(120)]
+    se.ContextualRecallMetric().measure(case("Q", expected_output="It is so.", retrieval_context=chunks))
+    (asked,) = [material(each) for each in judge.calls if "Sentences:" in material(each)]
+    assert all(chunk in asked for chunk in chunks)
 
 
 def test_a_server_that_cuts_a_prompt_silently_is_caught(judge):

@@ -32,7 +32,7 @@ async def result_of(metric: BaseMetric, case: object, judge: Judge) -> MetricRes
     if is_built_in(metric):
         return await metric.result_for(case, judge)
     own = _separate(metric)
-    own.score = own.success = own.reason = own.error = own.result = None
+    vars(own).update(dict.fromkeys(["score", "success", "reason", "error", "result"]))
     with tally() as usage:
         try:
             result = await _measured(own, case)
@@ -58,7 +58,8 @@ async def _measured(metric: BaseMetric, case: object) -> MetricResult:
     score = metric.score = returned if metric.score is None else metric.score
     if not isinstance(score, Real) or not math.isfinite(score):
         raise CaseError(f"{metric.__name__} must set its score to a number, and set {score!r}")
-    success = metric.is_successful()
+    if (success := metric.is_successful()) is None:
+        success = BaseMetric.is_successful(metric)
     verdict = Verdict.NOT_APPLICABLE if success is None else Verdict.PASSED if success else Verdict.FAILED
     result = unscored(metric, verdict, metric.reason and str(metric.reason))
     result.score, result.evaluation_model = float(score), metric.evaluation_model

@@ -26,6 +26,9 @@ from synth_eval.test_case import LLMTestCase, SingleTurnParams
 
 # The user writes the question, so this can only be what suits questions in general.
 YES_THRESHOLD = 2.5
+MOST_LINES = 200
+
+_TASK_NOTE = "Give the result as the lines of output. If there is none, write the word none."
 
 
 class DAGMetric(AnswerMetric):
@@ -69,9 +72,7 @@ class DAGMetric(AnswerMetric):
             shown = [*field_lines(case, node.evaluation_params or ()), *written[node]]
             shown = read[node] = shown or list(dict.fromkeys(inherited))
             if isinstance(node, TaskNode):
-                text = "\n".join(
-                    await judge.write(f"{node.instructions}\nGive the result as output.", shown, "output", 50)
-                )
+                text = "\n".join(await judge.write(f"{node.instructions}\n{_TASK_NOTE}", shown, "output", MOST_LINES))
                 written[node].append(block(f"{node.output_label}:", text))
                 path.append(Finding(node.label or node.output_label, text, "written", None))
                 continue

@@ -5,8 +5,8 @@ from statistics import fmean
 from synth.llm.tasks import block
 from synth_eval.judge.checks import Check, Labelled, Probe, Sheet
 from synth_eval.judge.claims import supported
-from synth_eval.judge.judge import Judge
-from synth_eval.judge.showing import numbered, sentences
+from synth_eval.judge.judge import ITEMS_PER_CALL, Judge
+from synth_eval.judge.showing import numbered, sentences, value_lines
 from synth_eval.metrics.metric import AnswerMetric
 from synth_eval.results import Score, not_applicable
 from synth_eval.test_case import LLMTestCase
@@ -36,7 +36,10 @@ BEARING = Check(
 async def _chunks_and_sentences(case: LLMTestCase, judge: Judge) -> list[Labelled]:
     """The one call of precision and recall. It is the same whichever of them runs, so their scores are too."""
     sheets = Sheet(USEFULNESS, numbered("chunk", case.chunks)), Sheet(ATTRIBUTION, sentences(case.expected))
-    return await judge.label_together([block("Question:", case.input)], *sheets)
+    shown = [block("Question:", case.input)]
+    if any(len(sheet.items) > ITEMS_PER_CALL for sheet in sheets):  # no one call will list both in full
+        shown += [block("Expected answer:", case.expected), *value_lines("Chunk", case.chunks)]
+    return await judge.label_together(shown, *sheets)
 
 
 class ContextualPrecisionMetric(AnswerMetric):
