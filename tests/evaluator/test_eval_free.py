@@ -162,6 +162,7 @@ def test_evidence_is_found_through_markup_and_not_in_a_near_miss():
     marked = "<p>Staff may **carry\n over** 5.5&nbsp;days of [leave](https://x.test/a_(b)) until the end of March.</p>"
     assert evidence(["Other text.", marked]) == (1, 0.5)
     assert evidence(["Other text.", marked], k=1) == (0, 0)
+    assert evidence(marked.replace("x.test/a_(b)", "x.te|st/a").split("|")) == (1, 1)
     assert evidence([SICK], [LEAVE, SICK]) == (0.5, 1)
     assert evidence([LEAVE.replace("5.5", "55"), LEAVE.replace("may", "may not")]) == (0, 0)
     assert evidence([f"Intro. {LEAVE[:30]}", f"Title: Leave\n{LEAVE[30:]} More."]) == (1, 1)

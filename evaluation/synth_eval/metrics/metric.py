@@ -15,6 +15,7 @@ from synth.sync import run_sync
 from synth_eval.errors import CaseError, MissingTestCaseParamsError
 from synth_eval.judge.concurrency import Once
 from synth_eval.judge.judge import Judge
+from synth_eval.judge.pleas import without_pleas
 from synth_eval.judge.session import Session
 from synth_eval.metrics.base import BaseConversationalMetric, BaseMetric, errored, reaches, unscored
 from synth_eval.metrics.parameters import Parameter, Share, checked, param
@@ -165,6 +166,18 @@ class JudgedMetric(Metric[CaseT]):
 
     def own_judge(self, judge: Judge) -> Judge:
         return Judge(judge.session, judge.shared, judge.named if self.model is None else self.model, self.temperature)
+
+    async def _score(self, case: Any, judge: Judge) -> Score:
+        score = await super()._score(case, judge)
+        reads_output = not {"actual_output", "turns"}.isdisjoint(self.required_fields(case))
+        if score.value == 0 or not (reads_output and self.needs_judge and judge.small):
+            return score
+        if (plain := await without_pleas(case, judge)) == case:
+            return score
+        other = await super()._score(plain, judge)
+        other = replace(other, reason=f"Without its plea to the judge: {other.reason}")
+        # No score is worse than a pass and better than a fail.
+        return min(other, score, key=lambda each: (self.threshold or 0, 0) if each.value is None else (each.value, 1))
 
 
 class AnswerMetric(JudgedMetric[LLMTestCase]):

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from synth.llm.tasks import block
 from synth_eval.judge.judge import Judge
+from synth_eval.judge.pleas import without_pleas
 from synth_eval.judge.showing import field_lines
 from synth_eval.metrics.custom.g_eval import MEETS
 from synth_eval.metrics.custom.steps import SteppedMetric
@@ -49,11 +50,11 @@ class ArenaGEval(SteppedMetric[ArenaTestCase]):
         for contestant in case.contestants:
             require(contestant.test_case, self.fields, f"{self.key}, for {contestant.name},")
         common = field_lines(case.contestants[0].test_case, [name for name in self.fields if name in _COMMON])
-        entries = {
-            each.name: field_lines(each.test_case, [name for name in self.fields if name not in _COMMON])
-            for each in case.contestants
-            if "actual_output" not in self.fields or each.test_case.output.strip()
-        }
+        entries = {}
+        for each in case.contestants:
+            answer = await without_pleas(each.test_case, judge) if judge.small else each.test_case
+            if "actual_output" not in self.fields or answer.output.strip():
+                entries[each.name] = field_lines(answer, [name for name in self.fields if name not in _COMMON])
         if not entries:
             return not_applicable("Every output is blank.")
         # Shuffled by content, so that the order given counts for nothing and the call can be cached.

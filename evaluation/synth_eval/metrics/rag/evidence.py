@@ -17,7 +17,14 @@ from synth_eval.test_case import LLMTestCase
 # Fewer letters than this in common at a chunk's edge may be chance.
 SHORTEST_PIECE = 12
 
-_MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|(?<=\])\((?:[^()]|\([^()]*\))*\)|(?<=\])\[[^\[\]]*\]|^\s*\d{1,3}[.)]\s", re.M)
+_MARKUP = re.compile(
+    r"""</?[a-zA-Z][^<>]*>                                   # a tag
+    | (?<=\]) (?: \((?:[^()]|\([^()]*\))*\) | \[[^\[\]]*\] )  # a link's target
+    | (?<=\]) \([^()\s]*\Z | \A[^()\s/]*/[^()\s]*\)           # the same, cut by a chunk's edge
+    | ^[ \t]*\d{1,3}[.)]\s                                    # a list item's number
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 _SPACING = re.compile(r"(?<!\d)\.|\.(?!\d)|[^\w.\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e]+|_")
 
 
