@@ -1,6 +1,6 @@
 """Faithfulness at threshold 1 against people's labels. Usage: judge_faithfulness.py FILE [FIRST] [COUNT] [JUDGE]
 
-The embedded judge's threshold was set on the first 100 rows, so FIRST defaults to the row after them. A row that is
+The embedded judge's weights were set on the first 200 rows, so FIRST defaults to the row after them. A row that is
 errored or not applicable counts as wrong.
 """
 
@@ -13,7 +13,7 @@ from statistics import fmean
 import synth_eval as se
 
 
-def main(file: str, first: str = "100", count: str = "200", judge: str = "local") -> None:
+def main(file: str, first: str = "200", count: str = "100", judge: str = "local") -> None:
     rows = [json.loads(line) for line in Path(file).read_bytes().splitlines()][int(first) :][: int(count)]
     cases = [
         se.LLMTestCase(input=r["input"], actual_output=r["output"], retrieval_context=[r["context"]]) for r in rows

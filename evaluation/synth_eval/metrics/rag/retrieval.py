@@ -4,9 +4,9 @@ from statistics import fmean
 
 from synth.llm.tasks import block
 from synth_eval.judge.checks import Check, Labelled, Probe, Sheet
-from synth_eval.judge.claims import supported
 from synth_eval.judge.judge import ITEMS_PER_CALL, Judge
 from synth_eval.judge.showing import numbered, sentences, value_lines
+from synth_eval.judge.support import supported
 from synth_eval.metrics.metric import AnswerMetric
 from synth_eval.results import Score, not_applicable
 from synth_eval.test_case import LLMTestCase
