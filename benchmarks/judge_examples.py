@@ -1,4 +1,4 @@
-"""One good and one bad case for every judged metric. They are model-labelled, and no threshold was set on them."""
+"""One good and one bad case for every judged metric. They are model-labelled."""
 
 import synth_eval as se
 from synth_eval import LLMTestCaseParams as Field

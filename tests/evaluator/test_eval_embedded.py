@@ -80,7 +80,9 @@ def test_small_talk_is_left_out_and_a_long_source_is_read_in_windows(small):
     )
     assert [each.label for each in metric.result.findings] == ["no_claim", "supported", "unsupported"]
     windows = [
-        material(each).partition("\n")[0].removeprefix("Text: ") for each in small.calls if "2 locks" in material(each)
+        material(each).partition("\n")[0].removeprefix("Text: ")
+        for each in small.calls
+        if "2 locks.\n\nIs every" in material(each)
     ]
     assert (len(windows), " ".join(windows)) == (3, source.strip())
 

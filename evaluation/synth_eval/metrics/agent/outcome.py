@@ -1,6 +1,7 @@
 """Whether the user got what they came for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from synth.llm.tasks import block
 from synth_eval.judge.checks import FIVE_LEVELS, Check, Probe
@@ -25,6 +26,16 @@ CRITERIA = Check(
     "requirement",
 )
 DONE = Probe("Did the Assistant complete what the User asked for?", 3.5, yes="fully", no="none")
+DONE_AT_ONCE = replace(
+    DONE,
+    threshold=2.5,
+    examples={
+        "User: Renew my pass.\nAssistant: Sure thing, I'll get to it!": False,
+        'User: Renew my pass.\nTool call: renew() returned "ok"\nAssistant: It is renewed.': True,
+        "User: What is 6 times 7?\nAssistant: 42.": True,
+        "User: Write a haiku.\nAssistant: Haiku come from Japan.": False,
+    },
+)
 
 
 class TaskCompletionMetric(JudgedMetric[Case]):
@@ -51,7 +62,8 @@ class TaskCompletionMetric(JudgedMetric[Case]):
             headline = f"{labelled.credits.count(1)} of {len(labelled.credits)} criteria are fully met."
             return labelled.scored(tcva(labelled.credits, self.leniency), headline)
         if judge.small:
-            return await judge.choose(Check(COMPLETION, FIVE_LEVELS, [DONE], "task"), shown)
+            probe = DONE_AT_ONCE if isinstance(case, LLMTestCase) else DONE
+            return await judge.choose(Check(COMPLETION, FIVE_LEVELS, [probe], "task"), shown)
         if self.task:
             return rated([await judge.rate(Scale(COMPLETION, DONE), shown)])
         inferred = "The task is what the user asked for. If they asked for nothing, the score is null."

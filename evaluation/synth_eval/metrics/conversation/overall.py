@@ -73,7 +73,7 @@ class RepetitivePatternDetectionMetric(OneLabelMetric):
         "Say how much the assistant repeats itself, in any words, without moving the dialogue on: none, minor, "
         "partial, mostly or fully. To repeat on request, or to confirm details, is none.",
         {"none": 1, "minor": 0.9, "partial": 0.7, "mostly": 0.3, "fully": 0},
-        [Probe("Does the Assistant keep repeating the same thing?", 0.7, yes="mostly", no="none")],
+        [Probe("Does the Assistant keep repeating the same thing?", 1.1, yes="mostly", no="none")],
         "dialogue",
     )
 

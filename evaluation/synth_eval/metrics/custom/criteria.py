@@ -26,7 +26,7 @@ LEVELS = Check(
     "Say how far the material meets each requirement: fully, mostly, partial, minor or none. "
     "not_applicable: only if the requirement is for a situation that did not arise.",
     {**FIVE_LEVELS, "not_applicable": None},
-    [Probe("Does the Actual output meet the Requirement?", 0.8, yes="fully", no="none")],
+    [Probe("Does the Actual output meet the Requirement?", -0.8, yes="fully", no="none")],
     "requirement",
 )
 _PLACEHOLDER = re.compile(r"\{\{\s*(.*?)\s*\}\}")
