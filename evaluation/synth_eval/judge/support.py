@@ -53,7 +53,7 @@ async def _against(judge: Judge, claim: Item, source: str, question: str | None)
     close = await judge.lean([line("Text:", _nearest(source, stated)), line("Claim:", stated)], _CLOSE_READING)
     new_words = len(terms(claim.text) - terms(source))
     length = min(max(math.log(len(source) / 200), 0), 2)
-    doubt = 1.8 + 0.3 * new_words - 2 * length - close / 2
+    doubt = 1.5 + 0.3 * new_words - 2 * length - close / 2
     return replace(claim, view=[line("Text:", source), line("Claim:", stated)], doubt=doubt)
 
 
