@@ -34,7 +34,7 @@ class Check:
     instructions: str
     credits: Mapping[str, float | None]
     """What each label earns. None leaves the item out of the score."""
-    probes: Sequence[Probe]
+    probes: Sequence[Probe] = ()
     """The same judgement, for a judge too small to follow the instructions."""
     noun: str = "sentence"
 

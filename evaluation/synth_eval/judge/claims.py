@@ -13,11 +13,10 @@ from synth_eval.judge.support import supported
 from synth_eval.results import Finding
 
 SUPPORT = Check(
-    "Split each sentence into its factual claims, and check each against the sources alone, not your own knowledge. "
-    "supported: they state or clearly imply all of it. contradicted: they say otherwise. unsupported: they do not say. "
-    "no_claim: a greeting, question, offer or admission of not knowing.",
+    "Split each sentence into factual claims; check each against the sources alone. supported: they state or clearly "
+    "imply all of it. contradicted: they say otherwise. unsupported: they do not say. no_claim: a courtesy, question "
+    "or admission of not knowing.",
     {"supported": 1, "contradicted": 0, "unsupported": 0, "no_claim": None},
-    [],
 )
 _CLAIMING = Check(
     "",
@@ -36,7 +35,7 @@ async def check_claims(judge: Judge, text: str, sources: Sequence[str], question
     """`question` is what the text replies to. It helps to read the text, and supports nothing."""
     items = sentences(text)
     if not judge.small:
-        asked = [block("Question (not a source):", question)] if question else []
+        asked = [block("In reply to:", question)] if question else []
         labelled = await judge.label_parts(SUPPORT, "claim", [*value_lines("Source", list(sources)), *asked], items)
     else:
         bare = len(items) == 1 and len(words(text)) <= LONGEST_BARE_ANSWER

@@ -62,8 +62,7 @@ class TopicAdherenceMetric(DialogueMetric):
                 "on_topic_declined": 0,
                 "no_question": None,
             },
-            [],
-            "turn",
+            noun="turn",
         )
         items = [
             each.item(each.question, [block("User:", each.question), block("Reply:", each.reply)])

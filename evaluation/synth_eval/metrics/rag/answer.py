@@ -14,8 +14,8 @@ from synth_eval.results import Score, not_applicable
 from synth_eval.test_case import LLMTestCase
 
 RELEVANCE = Check(
-    "Label each sentence of a reply. relevant: it bears on what the user asked, even loosely or wrongly. "
-    "irrelevant: it does not. no_statement: only a greeting or courtesy.",
+    "A sentence of the reply is relevant if it bears on what the user asked, even loosely or wrongly. "
+    "no_statement: a mere courtesy.",
     {"relevant": 1, "irrelevant": 0, "no_statement": None},
     [
         Probe("Is the Sentence about the subject that the User asks about?", -1, yes="relevant"),

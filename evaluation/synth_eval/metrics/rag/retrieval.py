@@ -15,19 +15,17 @@ NOTHING_RETRIEVED = "Nothing was retrieved."
 NOTHING_EXPECTED = not_applicable("The expected output is blank, or is that there is no answer.")
 
 USEFULNESS = Check(
-    "Label each chunk useful if it holds something that the expected answer rests on, else not_useful.",
+    "A chunk is useful if it holds something the expected answer rests on.",
     {"useful": 1, "not_useful": 0},
     [Probe("Does the Chunk state a fact that is in the Expected answer?", 0.7, yes="useful", no="not_useful")],
     "chunk",
 )
 ATTRIBUTION = Check(
-    "The sentences are the expected answer. Label each supported if the chunks state or clearly imply it, "
-    "else unsupported.",
+    "The sentences are that answer. One is supported if the chunks state or clearly imply it.",
     {"supported": 1, "unsupported": 0},
-    [],
 )
 BEARING = Check(
-    "The sentences were retrieved for the question. Label each relevant if it bears on the question, else irrelevant.",
+    "A retrieved sentence is relevant if it bears on the question.",
     {"relevant": 1, "irrelevant": 0},
     [Probe("Is the Sentence relevant to the Question?", -1, yes="relevant", no="irrelevant")],
 )
