@@ -16,6 +16,7 @@ lint: .venv/installed-dev
 
 schemas: .venv/installed
 	$(BIN)/python schemas/generate.py
+	$(BIN)/synth metrics --markdown > docs/metrics.md
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

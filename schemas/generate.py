@@ -4,14 +4,17 @@ import json
 from pathlib import Path
 
 import click
+from synth_eval import catalog
+from synth_eval.run_file import RunFile
 
 from synth.cli.main import synth
 from synth.cli.settings import Setting
+from synth.model.audit import Audit
 from synth.model.check import CheckReport
 from synth.model.document import GivenChunk
 from synth.model.golden import ConversationalGolden, Golden
 from synth.model.journal import Action, Entry
-from synth.model.run import Summary
+from synth.model.run import Estimate, Summary
 from synth.model.sync import SyncState
 
 _TYPES = {"integer": "integer", "float": "number", "boolean": "boolean"}
@@ -19,8 +22,10 @@ _TYPES = {"integer": "integer", "float": "number", "boolean": "boolean"}
 
 def _setting(option: Setting) -> dict[str, object]:
     kind: object = _TYPES.get(option.type.name.split()[0], "string")
-    if option.multiple or option.key == "evolutions":
-        kind = ["string", "array"] if option.multiple else ["string", "array", "object"]
+    if option.key in ("evolutions", "custom_evolution", "persona", "variation"):
+        kind = ["string", "array", "object"]
+    elif option.multiple:
+        kind = ["string", "array"]
     return {"type": kind, "description": option.help}
 
 
@@ -46,6 +51,10 @@ def schemas() -> dict[str, str]:
         "chunk": GivenChunk.model_json_schema(),
         "journal-entry": Entry.model_json_schema(),
         "generate-summary": Summary.model_json_schema(),
+        "generate-estimate": Estimate.model_json_schema(),
+        "audit": Audit.model_json_schema(),
+        "run": RunFile.model_json_schema(),
+        "metric": catalog.Entry.model_json_schema(),
         "settings": _settings(),
     }
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

@@ -1,7 +1,7 @@
-"""Run the async core from plain code, whether or not the caller is inside an event loop."""
+"""Run async work: side by side, or from plain code, whether or not the caller is inside an event loop."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -47,3 +47,15 @@ def blocking(function: Callable[Arguments, Coroutine[Any, Any, Result]]) -> Call
 
     run.__name__ = function.__name__.removeprefix("a_")
     return run
+
+
+async def together(work: Iterable[Awaitable[Result]]) -> list[Result]:
+    """The results in order. The first failure cancels the rest, and is raised as it is."""
+    tasks = [asyncio.ensure_future(each) for each in work]
+    try:
+        return await asyncio.gather(*tasks)
+    except BaseException:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        raise

@@ -12,7 +12,7 @@ import yaml
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from reviewing import FILE, held, make, review
-from support import write_rows, generate, saved, synth, write
+from support import generate, saved, synth, write, write_rows
 from test_dataset_files import CONVERSATION, FULL
 
 from synth import EvaluationDataset, Golden, InputError

@@ -69,7 +69,9 @@ def _spare_review_work(source: Path, target: Path, goldens: "list[AnyGolden]") -
                 f"{target} has edits that {source} lacks. Take them with synth review --import, or delete it."
             )
         if lost := _later_verdicts(target, goldens):
-            raise InputError(f"{target} has {plural(lost, 'verdict')} that {source} lacks. Name another file, or delete it.")
+            raise InputError(
+                f"{target} has {plural(lost, 'verdict')} that {source} lacks. Name another file, or delete it."
+            )
 
 
 def _later_verdicts(target: Path, goldens: "list[AnyGolden]") -> int:

@@ -11,9 +11,10 @@ from synth.generate.candidate import Candidate
 from synth.generate.decline import decline
 from synth.generate.evidence import settle_evidence
 from synth.generate.recipe import Recipe
-from synth.generate.roles import Prompt, together
+from synth.generate.roles import Prompt
 from synth.llm.tasks import Task, line
 from synth.model.config import Evolution
+from synth.sync import together
 
 MOST_CITED = 6
 
@@ -117,7 +118,7 @@ async def answer(candidates: Sequence[Candidate], recipe: Recipe) -> None:
     shares: defaultdict[str, list[Candidate]] = defaultdict(list)
     for candidate in (each for each in grounded if each.kind != Evolution.UNANSWERABLE):
         shares[_task(candidate, recipe).instructions].append(candidate)
-    await together(*(_answer(share, recipe) for share in shares.values()))
+    await together(_answer(share, recipe) for share in shares.values())
 
 
 async def _answer(candidates: Sequence[Candidate], recipe: Recipe) -> None:

@@ -15,7 +15,7 @@ from synth.generate.duplicates import Duplicates, Repeat
 from synth.generate.evidence import likely_evidence
 from synth.generate.kinds import KINDS, Kind, labels_of
 from synth.generate.passage import Passage
-from synth.generate.roles import Fault, Role, together
+from synth.generate.roles import Fault, Role
 from synth.ingest.corpus import Corpus
 from synth.ingest.language import could_be
 from synth.llm.tasks import line
@@ -26,6 +26,7 @@ from synth.model.golden import AnyGolden, ConversationalGolden, Evidence
 from synth.model.run import Reason
 from synth.model.spacing import squeezed
 from synth.observer import Observer
+from synth.sync import together
 
 BEST_MATCHES = 3
 
@@ -56,7 +57,7 @@ async def audit(
             observer.progress("Auditing", len(claims), len(goldens))
             await asyncio.sleep(0)  # a cached batch never waits, and would keep Ctrl-C waiting
 
-    await together(*(work() for _ in range(concurrency)))
+    await together(work() for _ in range(concurrency))
     # One that is out of use cannot make a duplicate of one that is in use.
     in_use = [at for at, golden in enumerate(goldens) if golden.counts]
     repeats = dict(zip(in_use, await Duplicates().sift([goldens[at] for at in in_use], critic), strict=True))

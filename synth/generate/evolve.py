@@ -9,10 +9,11 @@ from synth.generate.guided.choice import guided_rewrite
 from synth.generate.kinds import KINDS, Kind
 from synth.generate.recipe import Recipe
 from synth.generate.rewrites import Rewrite, Rewritten, general_rewrite
-from synth.generate.roles import Fault, Prompt, together
+from synth.generate.roles import Fault, Prompt
 from synth.generate.word_checks import question_fault
 from synth.ingest.terms import words
 from synth.model.run import Reason
+from synth.sync import together
 
 _DRIFT = (Reason.UNSUPPORTED, Reason.DISAGREEMENT, Reason.WRONG_KIND, Reason.GIVES_ANSWER)
 
@@ -24,7 +25,7 @@ async def evolve(candidates: Sequence[Candidate], recipe: Recipe) -> None:
             for name in [candidate.kind, *candidate.slot.then][turn : turn + candidate.standing]:
                 if rewrite := _begin(candidate, recipe.kinds[name], recipe):
                     shares[rewrite].append(candidate)
-        await together(*(_rewrite(share, rewrite, recipe) for rewrite, share in shares.items()))
+        await together(_rewrite(share, rewrite, recipe) for rewrite, share in shares.items())
 
 
 async def _rewrite(candidates: Sequence[Candidate], rewrite: Rewrite, recipe: Recipe) -> None:

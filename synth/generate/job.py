@@ -53,6 +53,10 @@ class Job:
         async with self._prepared(store) as generation:
             return await estimate(generation)
 
+    def goldens(self) -> list[AnyGolden]:
+        """Those that the dataset held, and those added since."""
+        return [*self.generation.store.goldens, *self.generation.added] if self.generation else []
+
     def summary(self) -> Summary | None:
         if not (generation := self.generation):
             return None

@@ -1,8 +1,7 @@
 """A model in its role as writer or critic. What gets no usable reply falls, and the rest goes on."""
 
-import asyncio
-from collections.abc import Callable, Coroutine, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
 from synth.errors import ReplyError
 from synth.llm.client import Model
@@ -82,14 +81,3 @@ def _answered(subjects: Sequence[About], results: Sequence[Result | ReplyError])
         else:
             answered.append((subject, result))
     return answered
-
-
-async def together(*jobs: Coroutine[Any, Any, Result]) -> list[Result]:
-    """Run them at once. The first error stops the others and is raised as it is."""
-    tasks = [asyncio.create_task(job) for job in jobs]
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)

@@ -203,7 +203,7 @@ class Synthesizer:
     ) -> list[Sort]:
         conversations = sort is ConversationalGolden
         cache_file = workspace(Path(output).resolve().parent) / "cache.sqlite" if output else None
-        job: Job = Job(
+        job = Job(
             source=source,
             count=num_goldens,
             conversations=conversations,
@@ -223,13 +223,11 @@ class Synthesizer:
             blank = {} if with_answers else {"expected_outcome" if conversations else "expected_output": None}
             return [each.model_copy(update=blank) for each in goldens if isinstance(each, sort) and each.counts]
 
-        store: Store
         with FileStore(Path(output)) if output else nullcontext(Store()) as store:
             try:
                 await job.run(store)
             finally:
-                generation = job.generation
-                goldens = as_asked([*store.goldens, *generation.added] if generation else [])
+                goldens = as_asked(job.goldens())
                 self._keep(job, goldens)
         self._report(job.observer)
         return goldens

@@ -1,22 +1,12 @@
-"""Work done at the same time."""
+"""Work that several callers want at the same time."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Hashable, Iterable
+from collections.abc import Awaitable, Callable, Hashable
 from typing import Any, TypeVar
 
+from synth.sync import together as together
+
 Result = TypeVar("Result")
-
-
-async def together(work: Iterable[Awaitable[Result]]) -> list[Result]:
-    """The results in order. The first failure cancels the rest, and is raised as it is."""
-    tasks = [asyncio.ensure_future(each) for each in work]
-    try:
-        return await asyncio.gather(*tasks)
-    except BaseException:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-        raise
 
 
 class Once:

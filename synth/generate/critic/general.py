@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, create_model
 
 from synth.generate.critic.claim import Claim
-from synth.generate.roles import Fault, Prompt, Role, together
+from synth.generate.roles import Fault, Prompt, Role
 from synth.ingest.language import language_name
 from synth.llm.tasks import Task, Weighed, line
 from synth.model.config import Evolution
 from synth.model.run import Reason
+from synth.sync import together
 
 
 class Check(NamedTuple):
@@ -130,12 +131,10 @@ async def examine(claims: Sequence[Claim], critic: Role, style: Sequence[str]) -
         groups[frozenset(_checks_for(claim, is_styled)) - {RIGHT_KIND}].append(claim)
     linked = [claim for claim in standing if NEEDS_MORE.applies(claim) and len(claim.chunks) > 1]
     places = range(max((len(claim.chunks) for claim in linked), default=0))
-    findings = await together(
-        *(_verdicts(group, critic, style, is_styled) for group in groups.values()),
-        # A call for each place, so that no prompt holds two chunks of one question.
-        *(_attempts([claim for claim in linked if place < len(claim.chunks)], place, critic) for place in places),
-    )
-    for claim, check, margin, flaw in chain.from_iterable(findings):
+    calls = [_verdicts(group, critic, style, is_styled) for group in groups.values()]
+    # A call for each place, so that no prompt holds two chunks of one question.
+    calls += [_attempts([claim for claim in linked if place < len(claim.chunks)], place, critic) for place in places]
+    for claim, check, margin, flaw in chain.from_iterable(await together(calls)):
         detail = ": ".join(filter(None, [check.fault.detail, flaw.strip()]))
         claim.record(check.key, margin, check.fault._replace(detail=detail))
 
