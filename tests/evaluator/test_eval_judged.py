@@ -90,8 +90,8 @@ def refusal(judge, call):
     return status, body, headers
 
 
-def unknown_values(judge, call):
-    fields = json.loads(judge.content(call), object_hook=lambda each: each | {"label": "perhaps", "score": 11})
+def unknown_values(judge, call, label="perhaps"):
+    fields = json.loads(judge.content(call), object_hook=lambda each: each | {"label": label, "score": 11})
     return completion(json.dumps(fields))
 
 
@@ -108,6 +108,7 @@ BREAKAGES = {
     "one too many": miscounted(lambda entries: [*entries, {**entries[0], "id": len(entries) + 1}]),
     "wrong ids": miscounted(lambda entries: [{**entry, "id": 0} for entry in entries]),
     "unknown labels": unknown_values,
+    "null labels": lambda judge, call: unknown_values(judge, call, None),
 }
 
 

@@ -18,15 +18,18 @@ def _not_blank(text: str) -> str:
     return text.strip()
 
 
-def _spelling(label: object) -> str:
-    return re.sub(r"[\s_-]+", "_", str(label).casefold().strip(" \n\t.!*\"'"))
+def _spelling(label: str) -> str:
+    return re.sub(r"[\s_-]+", "_", label.casefold().strip(" \n\t.!*\"'"))
 
 
 def _one_of(labels: Labels) -> Any:
     """Case, spacing and a full stop are forgiven. No other text is taken for a label."""
     known = {_spelling(label): label for label in labels}
-    tidied = BeforeValidator(lambda given: given if given in labels else known.get(_spelling(given), given))
-    return Annotated[Literal[labels], tidied]
+
+    def tidied(given: object) -> object:
+        return known.get(_spelling(given), given) if isinstance(given, str) and given not in labels else given
+
+    return Annotated[Literal[labels], BeforeValidator(tidied)]
 
 
 def _counted(count: int) -> Callable[[Any], Any]:
