@@ -91,11 +91,12 @@ class _Case(BaseModel):
         known: dict[str, Any] = {}
         unknown: dict[str, Any] = {}
         for key, value in given.items():
-            if (name := to_snake(key).removeprefix("additional_")) not in cls.model_fields:
+            if (name := to_snake(key).replace("additional_metadata", "metadata")) not in cls.model_fields:
                 unknown[key] = value
             elif value is not None:
                 known[name] = value
-        return known | {"metadata": {**unknown, **known.get("metadata", {})}} if unknown else known
+        metadata = known.get("metadata", {})
+        return known | {"metadata": unknown | metadata} if unknown and isinstance(metadata, dict) else known
 
     def model_post_init(self, _: Any) -> None:
         if not self.multimodal and any(map(has_images, self._texts())):
@@ -113,7 +114,12 @@ class _Case(BaseModel):
         """The golden's fields that a case has, and those that its file added."""
         known = cls.model_fields
         fields = {name: value for name, value in vars(golden).items() if name in known} | (golden.model_extra or {})
-        fields["metadata"] = (golden.additional_metadata or {}) | (fields.get("metadata") or {}) or None
+        # A sheet's own columns hold only text.
+        if isinstance(tags := fields.get("tags"), str):
+            fields["tags"] = tags.split("|")
+        if not isinstance(metadata := fields.get("metadata") or {}, dict):
+            metadata = {"metadata": metadata}
+        fields["metadata"] = (golden.additional_metadata or {}) | metadata or None
         return cls.model_validate({name: value for name, value in (fields | given).items() if value is not None})
 
 
@@ -139,7 +145,7 @@ class LLMTestCase(_Case):
     @classmethod
     def from_golden(cls, golden: Golden, **fields: Any) -> Self:
         """A case with the golden's references and evidence. Give the application's results as keywords."""
-        return cls._from(golden, {"unanswerable": UNANSWERABLE in golden.evolutions or None} | fields)
+        return cls._from(golden, ({"unanswerable": True} if UNANSWERABLE in golden.evolutions else {}) | fields)
 
     @property
     def output(self) -> str:

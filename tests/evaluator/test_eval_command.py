@@ -162,3 +162,14 @@ def test_any_text_can_be_given_as_json(texts):
 def test_the_five_rag_metrics_take_four_calls_a_case(meter):
     run = run_eval([GOOD], *(f"--metric={name}" for name in FIVE), "--judge", f"meter@{meter}", "--json").json
     assert (run["summary"]["passed"], run["usage"]["calls"]) == (1, 4)
+
+
+def test_a_row_may_say_that_it_is_unanswerable(judge):
+    run = run_eval([{**GOOD, "unanswerable": True}, LACKING], "--metric", "abstention", "--json").json
+    assert [row["verdict"] for row in run["rows"]] == ["failed", "passed"]
+
+
+def test_a_sheets_own_columns_neither_stop_the_run_nor_replace_a_field():
+    write("rows.csv", "input,actual_output,expected_output,additional_actual_output,tags,metadata\nQ,B,A,A,x|y,old\n")
+    run = synth("eval", "rows.csv", "--metric", "exact_match", "--json").json
+    assert run["rows"][0]["verdict"] == "failed"
