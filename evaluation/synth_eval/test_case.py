@@ -173,9 +173,10 @@ class ConversationalTestCase(_Case):
     @classmethod
     def from_golden(cls, golden: ConversationalGolden, **fields: Any) -> Self:
         """A case with the golden's scenario and outcome. Give the dialogue as `turns`, unless the golden holds one."""
-        return cls._from(
-            golden, ({"user_description": golden.persona.characteristics} if golden.persona else {}) | fields
-        )
+        # A golden that was given no scenario goes by its opening words, which a judge must not take for one.
+        borrowed = any(turn.content == golden.scenario for turn in golden.turns or ())
+        own = {"scenario": None if borrowed else golden.scenario, "user_description": golden.user_description}
+        return cls._from(golden, own | fields)
 
     def split(self) -> list[LLMTestCase]:
         """A single-turn case for each assistant turn that has retrieved text, with what the user last said."""

@@ -120,6 +120,4 @@ def _as_golden(case: Any) -> AnyGolden:
     shape = ConversationalGolden if getattr(case, "turns", None) else Golden
     fields = {name: getattr(case, name, None) for name in [*shape.model_fields, "user_description"]}
     fields["additional_metadata"] = getattr(case, "metadata", None) or fields["additional_metadata"]
-    if shape is ConversationalGolden:
-        fields["scenario"] = fields["scenario"] or case.turns[0].content
     return shape.model_validate(fields)

@@ -113,7 +113,7 @@ def _check_version(version: Any, place: str) -> None:
 
 def _validated(fields: dict[str, Any], place: str) -> AnyGolden:
     # Some datasets give each question a scenario, as a label.
-    is_conversation = fields.get("scenario") and not fields.get("input")
+    is_conversation = (fields.get("scenario") or fields.get("turns")) and not fields.get("input")
     golden = (ConversationalGolden if is_conversation else Golden).model_validate(fields)
     if not golden.question.strip():
         raise InputError(f"{place}: its {golden.QUESTION} is empty. Write one, or delete this golden.")
@@ -127,8 +127,8 @@ def _validated(fields: dict[str, Any], place: str) -> AnyGolden:
 
 def _respelled(given: dict[str, Any], place: str, notice: Notice) -> dict[str, Any]:
     fields = {key: value for key, value in renamed(given).items() if value is not None}
-    if "input" not in fields and not fields.get("scenario"):
-        raise InputError(f"{place}: it has no input. Give it one (or a scenario, for a conversation), or delete it.")
+    if "input" not in fields and not (fields.get("scenario") or fields.get("turns")):
+        raise InputError(f"{place}: it has no input. Give it one (or a conversation's scenario or turns), or delete it.")
     for name in [name for name in fields if name in KNOWN]:
         fields[name] = _value(name, fields[name], place, notice)
     if isinstance(review := fields.get("review"), dict) and isinstance(review.get("status"), str):

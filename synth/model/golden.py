@@ -189,6 +189,18 @@ class ConversationalGolden(_Reviewed):
             data["persona"] = data.get("persona") or {"characteristics": description}
         return data
 
+    @model_validator(mode="before")
+    @classmethod
+    def _scenario_from_turns(cls, data: Any) -> Any:
+        """A recorded dialogue has no scenario, so it goes by its opening words."""
+        if not isinstance(data, dict) or data.get("scenario") or not (turns := data.get("turns")):
+            return data
+        said = (
+            turn.get("content") if isinstance(turn, dict) else getattr(turn, "content", None)
+            for turn in (turns if isinstance(turns, list | tuple) else ())
+        )
+        return data | {"scenario": next((text for text in said if isinstance(text, str) and text.strip()), "")}
+
     @property
     def user_description(self) -> str | None:
         return self.persona.characteristics if self.persona else None

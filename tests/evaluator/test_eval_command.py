@@ -173,3 +173,13 @@ def test_a_sheets_own_columns_neither_stop_the_run_nor_replace_a_field():
     write("rows.csv", "input,actual_output,expected_output,additional_actual_output,tags,metadata\nQ,B,A,A,x|y,old\n")
     run = synth("eval", "rows.csv", "--metric", "exact_match", "--json").json
     assert run["rows"][0]["verdict"] == "failed"
+
+
+def test_a_dialogue_needs_no_scenario_and_is_given_none(judge):
+    turns = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    by_scenario = "conversational_g_eval:name=Fit,evaluation_steps=Rate it.,evaluation_params=scenario"
+    run = run_eval([{"turns": turns}] * 2, "--metric", "turn_relevancy", "--metric", by_scenario, "--json").json
+    assert [[each["verdict"] for each in row["metrics"]] for row in run["rows"]] == [["passed", "errored"]] * 2
+    write("rows.csv", 'turns\n"' + json.dumps(turns).replace('"', '""') + '"\n')
+    assert synth("eval", "rows.csv", "--metric", "turn_relevancy").code == 0
+    run_eval([{"turns": [{"role": "user"}]}], "--metric", "turn_relevancy").assert_error(2, "turns.0.content")

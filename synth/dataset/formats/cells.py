@@ -37,7 +37,7 @@ _VERDICTS: dict[str, str] = {
 
 
 def is_header(row: Sequence[str]) -> bool:
-    return not {"input", "scenario", *OTHER_NAMES["input"]}.isdisjoint(map(plain_key, row))
+    return not {"input", "scenario", "turns", *OTHER_NAMES["input"]}.isdisjoint(map(plain_key, row))
 
 
 def table(goldens: Sequence[AnyGolden]) -> list[list[str]]:
