@@ -15,6 +15,8 @@ from synth.model.golden import AnyGolden, ConversationalGolden, Golden
 
 StrPath = str | os.PathLike[str]
 
+_ONLY_IN_CASES = ("user_description", "chatbot_role", "tags", "flaky", "unanswerable", "completion_time")
+
 
 class EvaluationDataset:
     """`goldens`, iteration and `len` leave out the rejected and the stale. `all_goldens`, which is saved, has them."""
@@ -117,7 +119,13 @@ def _spelling(names: dict[str, str | None]) -> Spelling:
 
 
 def _as_golden(case: Any) -> AnyGolden:
+    if isinstance(case, AnyGolden):
+        return case
     shape = ConversationalGolden if getattr(case, "turns", None) else Golden
-    fields = {name: getattr(case, name, None) for name in [*shape.model_fields, "user_description"]}
+    fields = {name: getattr(case, name, None) for name in shape.model_fields}
+    fields |= {name: value for name in _ONLY_IN_CASES if (value := getattr(case, name, None)) is not False}
+    fields["evidence"] = [
+        {"source": "", "quote": each} if isinstance(each, str) else each for each in fields["evidence"] or ()
+    ]
     fields["additional_metadata"] = getattr(case, "metadata", None) or fields["additional_metadata"]
     return shape.model_validate(fields)

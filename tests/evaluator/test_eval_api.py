@@ -302,3 +302,15 @@ print([event for event in events if event != os.devnull])
     done = python(program, HOME=str(tmp_path), PYTHONDONTWRITEBYTECODE="1")
     assert done.stdout.strip() == str([("127.0.0.1", judge.server.server_port)])
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("extension", ["jsonl", "csv"])
+def test_saved_cases_come_back_whole(extension):
+    shared = {"tags": ["a|b", "c"], "flaky": True, "metadata": {"k": 1}}
+    answer = case("Q", "A", unanswerable=True, completion_time=0.0, evidence=["It is so."], **shared)
+    dialogue = chat("Hi", "Hello", chatbot_role="florist", user_description="Shy", **shared)
+    saved = se.EvaluationDataset(test_cases=[answer, dialogue]).save_as(extension, ".", include_test_cases=True)
+    first, second = se.EvaluationDataset.load(saved)
+    assert [each.quote for each in first.evidence] == answer.evidence
+    assert se.LLMTestCase.from_golden(first, evidence=answer.evidence) == answer
+    assert se.ConversationalTestCase.from_golden(second) == dialogue
