@@ -92,8 +92,7 @@ async def a_evaluate(
     )
     with Terminal() if display.show_indicator else nullcontext(Observer()) as observer:
         session = Session(_calls(pace, cache_config or CacheConfig()), observer)
-        cases = [as_case(each) for each in test_cases]
-        run = Run(cases, list(metrics), session, errors.skip_on_missing_params, pace.throttle_value)
+        run = Run(_cases(test_cases), list(metrics), session, errors.skip_on_missing_params, pace.throttle_value)
         rows = await run.rows()
     summary = summarize(
         rows, [metric.__name__ for metric in run.metrics], ignore_errors=errors.ignore_errors, stopped=bool(run.stopped)
@@ -144,6 +143,13 @@ def compare(
             raise run.stopped or errors[0]
         warnings.warn(f"{len(errors)} of {len(results)} cases errored. The first: {errors[0]}", stacklevel=2)
     return dict(Counter(result.details["winner"] for result in results if result.details).most_common())
+
+
+def _cases(given: Iterable[Scorable]) -> list[Case]:
+    """A dataset stands for its test cases, or for its goldens if it has none."""
+    if isinstance(given, Scorable):
+        raise InputError("evaluate takes a list of test cases. Put this one in a list.")
+    return [as_case(each) for each in getattr(given, "test_cases", None) or given]
 
 
 def _calls(pace: AsyncConfig, cache: CacheConfig) -> CallSettings:

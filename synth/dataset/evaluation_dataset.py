@@ -76,11 +76,15 @@ class EvaluationDataset:
 
     def add_goldens_from_file(self, file_path: StrPath, **names: str | None) -> None:
         """`names` are DeepEval's, as in `input_key_name="query"` or `context_col_delimiter=";"`."""
-        path = Path(file_path)
-        check_exists(path)
-        self._counted += load_goldens(path, spelling=_spelling(names))
+        self._counted += _load(file_path, names)
 
     add_goldens_from_json_file = add_goldens_from_jsonl_file = add_goldens_from_csv_file = add_goldens_from_file
+
+    def add_test_cases_from_file(self, file_path: StrPath, **names: str | None) -> None:
+        """The rows stay goldens, which the evaluator scores as they stand."""
+        self.test_cases += [golden for golden in _load(file_path, names) if golden.counts]
+
+    add_test_cases_from_json_file = add_test_cases_from_csv_file = add_test_cases_from_file
 
     def approved(self) -> Self:
         """The goldens that were approved as they now read."""
@@ -103,6 +107,12 @@ class EvaluationDataset:
         path = Path(directory) / f"{name.removesuffix(f'.{file_type}')}.{file_type}"
         save_goldens(path, goldens)
         return str(path)
+
+
+def _load(file_path: StrPath, names: dict[str, str | None]) -> list[AnyGolden]:
+    path = Path(file_path)
+    check_exists(path)
+    return load_goldens(path, spelling=_spelling(names))
 
 
 def _spelling(names: dict[str, str | None]) -> Spelling:

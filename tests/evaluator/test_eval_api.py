@@ -314,3 +314,15 @@ def test_saved_cases_come_back_whole(extension):
     assert [each.quote for each in first.evidence] == answer.evidence
     assert se.LLMTestCase.from_golden(first, evidence=answer.evidence) == answer
     assert se.ConversationalTestCase.from_golden(second) == dialogue
+
+
+def test_a_datasets_test_cases_load_and_score_as_in_deepeval():
+    from synth_eval.dataset import EvaluationDataset, Golden
+
+    dataset = EvaluationDataset([Golden(input="Not run yet?")])
+    write("rows.json", json.dumps([{"q": "Q", "got": "A", "expected_output": "A"}]))
+    dataset.add_test_cases_from_json_file(file_path="rows.json", input_key_name="q", actual_output_key_name="got")
+    assert se.ExactMatchMetric().measure(dataset.test_cases[0]) == 1
+    assert evaluate(dataset, se.ExactMatchMetric()).passed
+    with pytest.raises(se.InputError, match="in a list"):
+        evaluate(ANSWER, se.ExactMatchMetric())

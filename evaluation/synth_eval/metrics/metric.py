@@ -10,6 +10,7 @@ from pydantic import Field
 from synth.errors import InputError, ProviderError, SynthError
 from synth.llm.call import UnansweredError
 from synth.llm.ledger import tally
+from synth.model.golden import AnyGolden
 from synth.observer import log
 from synth.sync import run_sync
 from synth_eval.errors import CaseError, MissingTestCaseParamsError
@@ -20,7 +21,7 @@ from synth_eval.judge.session import Session
 from synth_eval.metrics.base import BaseConversationalMetric, BaseMetric, errored, reaches, unscored
 from synth_eval.metrics.parameters import Parameter, Share, checked, param
 from synth_eval.results import MetricResult, Score, Verdict, not_applicable
-from synth_eval.test_case import ConversationalTestCase, LLMTestCase
+from synth_eval.test_case import ConversationalTestCase, LLMTestCase, as_case
 
 CaseT = TypeVar("CaseT")
 Result = TypeVar("Result")
@@ -93,7 +94,8 @@ class Metric(BaseMetric, Generic[CaseT]):
     async def a_measure(self, test_case: CaseT, *args: Any, **options: Any) -> Any:
         return await self._measure(test_case)
 
-    async def _measure(self, case: CaseT) -> Any:
+    async def _measure(self, given: Any) -> Any:
+        case: Any = as_case(given) if isinstance(given, AnyGolden) else given
         try:
             async with Session() as session:
                 result = await self.result_for(case, Judge(session, Once()))
