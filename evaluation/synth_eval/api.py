@@ -11,6 +11,7 @@ from typing import Any
 from synth.cli.text import printable
 from synth.dataset.workspace import workspace
 from synth.errors import InputError
+from synth.llm.ledger import tally
 from synth.llm.pool import CallSettings
 from synth.model.golden import ConversationalGolden, Golden
 from synth.model.run import Usage
@@ -90,19 +91,20 @@ async def a_evaluate(
         display_config or DisplayConfig(),
         error_config or ErrorConfig(),
     )
-    with Terminal() if display.show_indicator else nullcontext(Observer()) as observer:
+    # The session's own count would miss the calls made inside a user's metric.
+    with Terminal() if display.show_indicator else nullcontext(Observer()) as observer, tally() as usage:
         session = Session(_calls(pace, cache_config or CacheConfig()), observer)
         run = Run(_cases(test_cases), list(metrics), session, errors.skip_on_missing_params, pace.throttle_value)
         rows = await run.rows()
     summary = summarize(
         rows, [metric.__name__ for metric in run.metrics], ignore_errors=errors.ignore_errors, stopped=bool(run.stopped)
     )
-    result = EvaluationResult(rows, summary, session.usage, dict(hyperparameters or {}), identifier)
+    result = EvaluationResult(rows, summary, usage, dict(hyperparameters or {}), identifier)
     if run.stopped:
         vars(run.stopped)["result"] = result
         raise run.stopped
     if display.print_results:
-        print_results(rows, summary, session.usage, display.display_option or ("all" if display.verbose_mode else None))
+        print_results(rows, summary, usage, display.display_option or ("all" if display.verbose_mode else None))
     return result
 
 

@@ -326,3 +326,13 @@ def test_a_datasets_test_cases_load_and_score_as_in_deepeval():
     assert evaluate(dataset, se.ExactMatchMetric()).passed
     with pytest.raises(se.InputError, match="in a list"):
         evaluate(ANSWER, se.ExactMatchMetric())
+
+
+def test_a_runs_usage_counts_the_calls_inside_a_users_own_metric(judge):
+    class Wrapping(se.BaseMetric):
+        threshold = 0.5
+
+        def measure(self, test_case):
+            return rating().measure(test_case)
+
+    assert evaluate([ANSWER] * 2, Wrapping(), se.AnswerRelevancyMetric()).usage.calls == len(judge.calls) == 4
