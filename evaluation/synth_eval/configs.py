@@ -43,3 +43,7 @@ class DisplayConfig:
     """List every result, and not only the first that went wrong."""
     display_option: Literal["all", "passing", "failing"] | None = None
     """Which cases to list. None lists the first few that went wrong."""
+
+    def __post_init__(self) -> None:
+        if self.display_option not in ("all", "passing", "failing", None):
+            raise InputError("display_option must be all, passing or failing.")

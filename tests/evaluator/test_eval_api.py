@@ -336,3 +336,8 @@ def test_a_runs_usage_counts_the_calls_inside_a_users_own_metric(judge):
             return rating().measure(test_case)
 
     assert evaluate([ANSWER] * 2, Wrapping(), se.AnswerRelevancyMetric()).usage.calls == len(judge.calls) == 4
+
+
+def test_a_wrong_display_option_is_refused_before_any_call():
+    with pytest.raises(se.InputError, match="all, passing or failing"):
+        se.DisplayConfig(display_option="failed")
