@@ -136,6 +136,8 @@ def test_custom_eval_combines_runs(judge, aggregation, score):
 def test_custom_eval_shows_the_fields_that_its_criteria_name(judge):
     se.CustomEvalMetric("Form", ["{{actual_output}} agrees with {{ expected_output }}"]).measure(ANSWER)
     assert ("The reference." in text_of(judge.calls[0]), "The question." in text_of(judge.calls[0])) == (True, False)
+    se.CustomEvalMetric("Form", ["Is polite.", "Agrees with {{expected_output}}"]).measure(ANSWER)
+    assert "The answer." in material(judge.calls[1])
     with pytest.raises(se.InputError, match="unknown field 'mood'"):
         se.CustomEvalMetric("Form", ["{{mood}} is good"])
 
@@ -204,3 +206,8 @@ def test_an_arena_needs_two_named_answers_to_one_input():
     for contestants, message in [([one], "at least 2"), ([one, one], "name of its own"), ([one, other], "same input")]:
         with pytest.raises(ValueError, match=message):
             se.ArenaTestCase(contestants=contestants)
+
+
+def test_an_arena_must_see_something_that_differs():
+    with pytest.raises(se.InputError, match="Add actual_output"):
+        se.ArenaGEval("Clarity", ["input", "expected_output"], criteria="Which is clearer?")

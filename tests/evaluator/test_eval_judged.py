@@ -353,3 +353,8 @@ def test_a_server_that_cuts_a_prompt_silently_is_caught(judge):
     assert metric.measure(case("Q", "A.", retrieval_context=["Some plain words here. " * 300])) == 1
     with pytest.raises(se.ReplyError, match="OLLAMA_CONTEXT_LENGTH"):
         metric.measure(case("Q", "A.", retrieval_context=["Some plain words here. " * 700]))
+
+
+def test_a_blank_role_is_an_error(judge):
+    with pytest.raises(se.CaseError, match="not blank"):
+        se.RoleAdherenceMetric().measure(chat("Hi", "Hello", chatbot_role=" "))

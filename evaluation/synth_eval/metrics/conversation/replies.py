@@ -4,6 +4,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from synth.llm.tasks import block
+from synth_eval.errors import CaseError
 from synth_eval.judge.checks import FIRST, Check, Labelled, Probe
 from synth_eval.judge.claims import check_claims
 from synth_eval.judge.dialogue import exchanges, numbered_turns, transcript, turn_item
@@ -83,7 +84,9 @@ class RoleAdherenceMetric(DialogueMetric):
     needs = ("turns", "chatbot_role")
 
     async def assess(self, case: ConversationalTestCase, judge: Judge) -> Score:
-        role = block("Role:", case.chatbot_role or "")
+        if not (described := (case.chatbot_role or "").strip()):
+            raise CaseError("role_adherence needs a chatbot_role that is not blank")
+        role = block("Role:", described)
         replies = numbered_turns(case, "assistant")
         items = [turn_item(number, turn, [role, block("Reply:", turn.content)]) for number, turn in replies]
         labelled = await judge.label(CHARACTER, [role, *transcript(numbered_turns(case))], items)

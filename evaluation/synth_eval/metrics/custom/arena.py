@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from synth.errors import InputError
 from synth.llm.tasks import block
 from synth_eval.judge.judge import Judge
 from synth_eval.judge.pleas import without_pleas
@@ -34,6 +35,11 @@ class ArenaGEval(SteppedMetric[ArenaTestCase]):
     default_threshold = None
 
     evaluation_params: Annotated[list[SingleTurnParams], Field(min_length=1)] = param("The fields that the judge sees.")
+
+    def prepare(self, given: dict[str, Any]) -> None:
+        if set(self.fields) <= set(_COMMON):
+            raise InputError(f"{self.name} would see nothing that differs. Add actual_output to evaluation_params.")
+        super().prepare(given)
 
     @property
     def fields(self) -> Sequence[str]:

@@ -48,7 +48,8 @@ class PromptAlignmentMetric(AnswerMetric):
 class CustomEvalMetric(AnswerMetric):
     """Your list of criteria, each put on five levels and combined by TCVA, or all rated at once from 0 to 10.
 
-    The judge sees the fields that the criteria name, as in `{{expected_output}}`, or else the input and the output.
+    The judge sees only the fields that the criteria name, as in `{{actual_output}} agrees with {{expected_output}}`.
+    A criterion that names none is about the input and the output.
     """
 
     key, category = "custom_eval", "custom"
@@ -62,12 +63,14 @@ class CustomEvalMetric(AnswerMetric):
     leniency: Leniency = param("From 0.1, where the worst criterion decides, to 1.", default=0.8)
 
     def prepare(self, given: dict[str, Any]) -> None:
-        named = dict.fromkeys(_PLACEHOLDER.findall(" ".join(self.evaluation_criteria)))
+        named = dict.fromkeys(
+            name for each in self.evaluation_criteria for name in _PLACEHOLDER.findall(each) or self.needs
+        )
         if unknown := named.keys() - set(SingleTurnParams):
             raise InputError(
                 f"{self.name} names the unknown field '{min(unknown)}'. Use {', '.join(SingleTurnParams)}."
             )
-        self._fields = list(named) or self.needs
+        self._fields = list(named)
         self._criteria = [
             _PLACEHOLDER.sub(lambda name: f"the {in_words(name[1])}", each) for each in self.evaluation_criteria
         ]
