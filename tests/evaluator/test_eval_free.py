@@ -182,3 +182,9 @@ def test_what_synth_reads_from_a_file_is_found_in_the_raw_file():
     for source, entry in ingest(SAMPLE_DOCS, "--include", "*.md", "--include", "*.html").items():
         quotes = [quote for span in split_sentences(entry["text"]) if (quote := span.of(entry["text"])).endswith(".")]
         assert evidence([(SAMPLE_DOCS / source).read_text(encoding="utf-8")], quotes) == (1, 1), source
+
+
+def test_a_mismatch_that_an_excerpt_would_hide_is_shown():
+    metric = se.ExactMatchMetric()
+    metric.measure(case("Q", "one\ntwo", expected_output="one two"))
+    assert metric.reason == r"From character 4, expected ' two', and got '\ntwo'."

@@ -1,5 +1,6 @@
 """Checks on an output's text."""
 
+from os.path import commonprefix
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
@@ -37,7 +38,13 @@ class ExactMatchMetric(TextMetric):
             raise CaseError("exact_match needs an expected_output that is not blank")
         if self._compared(case.output) == self._compared(case.expected):
             return Score(1.0, "The output equals the expected output.")
-        return Score(0.0, f"Expected “{excerpt(case.expected)}”, and got “{excerpt(case.output)}”.")
+        wanted, got = excerpt(case.expected), excerpt(case.output)
+        if wanted == got:  # they differ in white space, or further on
+            texts = [self._compared(case.expected), self._compared(case.output)]
+            place = len(commonprefix(texts))
+            wanted, got = (repr(text[place : place + 40]) for text in texts)
+            return Score(0.0, f"From character {place + 1}, expected {wanted}, and got {got}.")
+        return Score(0.0, f"Expected “{wanted}”, and got “{got}”.")
 
     def _compared(self, text: str) -> str:
         text = text.strip() if self.strip_whitespace else text
