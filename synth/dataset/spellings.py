@@ -128,7 +128,7 @@ def _validated(fields: dict[str, Any], place: str) -> AnyGolden:
 def _respelled(given: dict[str, Any], place: str, notice: Notice) -> dict[str, Any]:
     fields = {key: value for key, value in renamed(given).items() if value is not None}
     if "input" not in fields and not (fields.get("scenario") or fields.get("turns")):
-        raise InputError(f"{place}: it has no input. Give it one (or a conversation's scenario or turns), or delete it.")
+        raise InputError(f"{place}: it has no input. Give it one (or a scenario, or turns), or delete it.")
     for name in [name for name in fields if name in KNOWN]:
         fields[name] = _value(name, fields[name], place, notice)
     if isinstance(review := fields.get("review"), dict) and isinstance(review.get("status"), str):

@@ -7,9 +7,12 @@ from typing import NamedTuple
 from synth.llm.tasks import block
 from synth_eval.judge.checks import Item
 from synth_eval.judge.showing import call_text, value_lines
+from synth_eval.results import not_applicable
 from synth_eval.test_case import ConversationalTestCase, ToolCall, Turn
 
 Numbered = tuple[int, Turn]
+
+NO_EXCHANGE = not_applicable("The assistant never replies to the user.")
 
 
 def numbered_turns(case: ConversationalTestCase, role: str | None = None) -> list[Numbered]:

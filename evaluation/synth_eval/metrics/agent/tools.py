@@ -10,7 +10,7 @@ from pydantic import Field
 from synth.llm.tasks import block
 from synth_eval.errors import CaseError
 from synth_eval.judge.checks import Check, Item, Labelled, Probe, Sheet, in_words
-from synth_eval.judge.dialogue import exchanges, numbered_turns, whole
+from synth_eval.judge.dialogue import NO_EXCHANGE, exchanges, numbered_turns, whole
 from synth_eval.judge.judge import Judge
 from synth_eval.judge.showing import call_text, exchange_lines, numbered, tool_lines
 from synth_eval.metrics.metric import AnswerMetric, DialogueMetric
@@ -129,7 +129,7 @@ class ToolUseMetric(DialogueMetric):
             sheets = Sheet(SELECTION, [item for item, _ in choices]), Sheet(ARGUMENTS, calls)
             selection, arguments = await judge.label_together([*offered, *whole(case)], *sheets)
         if not choices:
-            return not_applicable("The assistant never replies to the user.")
+            return NO_EXCHANGE
         parts = {
             name: fmean(each.credits)
             for name, each in [("selection", selection), ("arguments", arguments)]

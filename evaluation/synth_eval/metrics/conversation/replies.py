@@ -7,7 +7,7 @@ from synth.llm.tasks import block
 from synth_eval.errors import CaseError
 from synth_eval.judge.checks import FIRST, Check, Labelled, Probe
 from synth_eval.judge.claims import check_claims
-from synth_eval.judge.dialogue import exchanges, numbered_turns, transcript, turn_item
+from synth_eval.judge.dialogue import NO_EXCHANGE, exchanges, numbered_turns, transcript, turn_item
 from synth_eval.judge.judge import Judge
 from synth_eval.metrics.metric import DialogueMetric
 from synth_eval.metrics.parameters import Count, param
@@ -58,7 +58,6 @@ CHARACTER = Check(
     ],
     "turn",
 )
-NO_EXCHANGE = not_applicable("The assistant never replies to the user.")
 
 
 class KnowledgeRetentionMetric(DialogueMetric):

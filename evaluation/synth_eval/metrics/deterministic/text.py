@@ -1,6 +1,6 @@
 """Checks on an output's text."""
 
-from os.path import commonprefix
+from itertools import zip_longest
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
@@ -41,7 +41,7 @@ class ExactMatchMetric(TextMetric):
         wanted, got = excerpt(case.expected), excerpt(case.output)
         if wanted == got:  # they differ in white space, or further on
             texts = [self._compared(case.expected), self._compared(case.output)]
-            place = len(commonprefix(texts))
+            place = next(place for place, (one, other) in enumerate(zip_longest(*texts)) if one != other)
             wanted, got = (repr(text[place : place + 40]) for text in texts)
             return Score(0.0, f"From character {place + 1}, expected {wanted}, and got {got}.")
         return Score(0.0, f"Expected “{wanted}”, and got “{got}”.")
