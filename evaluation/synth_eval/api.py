@@ -11,6 +11,7 @@ from typing import Any
 from synth.cli.text import printable
 from synth.dataset.workspace import workspace
 from synth.errors import InputError
+from synth.llm.ledger import tally
 from synth.llm.pool import CallSettings
 from synth.model.golden import ConversationalGolden, Golden
 from synth.model.run import Usage
@@ -90,20 +91,20 @@ async def a_evaluate(
         display_config or DisplayConfig(),
         error_config or ErrorConfig(),
     )
-    with Terminal() if display.show_indicator else nullcontext(Observer()) as observer:
+    # The session's own count would miss the calls made inside a user's metric.
+    with Terminal() if display.show_indicator else nullcontext(Observer()) as observer, tally() as usage:
         session = Session(_calls(pace, cache_config or CacheConfig()), observer)
-        cases = [as_case(each) for each in test_cases]
-        run = Run(cases, list(metrics), session, errors.skip_on_missing_params, pace.throttle_value)
+        run = Run(_cases(test_cases), list(metrics), session, errors.skip_on_missing_params, pace.throttle_value)
         rows = await run.rows()
     summary = summarize(
         rows, [metric.__name__ for metric in run.metrics], ignore_errors=errors.ignore_errors, stopped=bool(run.stopped)
     )
-    result = EvaluationResult(rows, summary, session.usage, dict(hyperparameters or {}), identifier)
+    result = EvaluationResult(rows, summary, usage, dict(hyperparameters or {}), identifier)
     if run.stopped:
         vars(run.stopped)["result"] = result
         raise run.stopped
     if display.print_results:
-        print_results(rows, summary, session.usage, display.display_option or ("all" if display.verbose_mode else None))
+        print_results(rows, summary, usage, display.display_option or ("all" if display.verbose_mode else None))
     return result
 
 
@@ -144,6 +145,13 @@ def compare(
             raise run.stopped or errors[0]
         warnings.warn(f"{len(errors)} of {len(results)} cases errored. The first: {errors[0]}", stacklevel=2)
     return dict(Counter(result.details["winner"] for result in results if result.details).most_common())
+
+
+def _cases(given: Iterable[Scorable]) -> list[Case]:
+    """A dataset stands for its test cases, or for its goldens if it has none."""
+    if isinstance(given, Scorable):
+        raise InputError("evaluate takes a list of test cases. Put this one in a list.")
+    return [as_case(each) for each in getattr(given, "test_cases", None) or given]
 
 
 def _calls(pace: AsyncConfig, cache: CacheConfig) -> CallSettings:

@@ -15,6 +15,8 @@ from synth.model.golden import AnyGolden, ConversationalGolden, Golden
 
 StrPath = str | os.PathLike[str]
 
+_ONLY_IN_CASES = ("user_description", "chatbot_role", "tags", "flaky", "unanswerable", "completion_time")
+
 
 class EvaluationDataset:
     """`goldens`, iteration and `len` leave out the rejected and the stale. `all_goldens`, which is saved, has them."""
@@ -74,11 +76,15 @@ class EvaluationDataset:
 
     def add_goldens_from_file(self, file_path: StrPath, **names: str | None) -> None:
         """`names` are DeepEval's, as in `input_key_name="query"` or `context_col_delimiter=";"`."""
-        path = Path(file_path)
-        check_exists(path)
-        self._counted += load_goldens(path, spelling=_spelling(names))
+        self._counted += _load(file_path, names)
 
     add_goldens_from_json_file = add_goldens_from_jsonl_file = add_goldens_from_csv_file = add_goldens_from_file
+
+    def add_test_cases_from_file(self, file_path: StrPath, **names: str | None) -> None:
+        """The rows stay goldens, which the evaluator scores as they stand."""
+        self.test_cases += [golden for golden in _load(file_path, names) if golden.counts]
+
+    add_test_cases_from_json_file = add_test_cases_from_csv_file = add_test_cases_from_file
 
     def approved(self) -> Self:
         """The goldens that were approved as they now read."""
@@ -103,6 +109,12 @@ class EvaluationDataset:
         return str(path)
 
 
+def _load(file_path: StrPath, names: dict[str, str | None]) -> list[AnyGolden]:
+    path = Path(file_path)
+    check_exists(path)
+    return load_goldens(path, spelling=_spelling(names))
+
+
 def _spelling(names: dict[str, str | None]) -> Spelling:
     keys, delimiters = {}, {}
     for argument, value in names.items():
@@ -117,9 +129,13 @@ def _spelling(names: dict[str, str | None]) -> Spelling:
 
 
 def _as_golden(case: Any) -> AnyGolden:
+    if isinstance(case, AnyGolden):
+        return case
     shape = ConversationalGolden if getattr(case, "turns", None) else Golden
-    fields = {name: getattr(case, name, None) for name in [*shape.model_fields, "user_description"]}
+    fields = {name: getattr(case, name, None) for name in shape.model_fields}
+    fields |= {name: value for name in _ONLY_IN_CASES if (value := getattr(case, name, None)) is not False}
+    fields["evidence"] = [
+        {"source": "", "quote": each} if isinstance(each, str) else each for each in fields["evidence"] or ()
+    ]
     fields["additional_metadata"] = getattr(case, "metadata", None) or fields["additional_metadata"]
-    if shape is ConversationalGolden:
-        fields["scenario"] = fields["scenario"] or case.turns[0].content
     return shape.model_validate(fields)

@@ -302,3 +302,42 @@ print([event for event in events if event != os.devnull])
     done = python(program, HOME=str(tmp_path), PYTHONDONTWRITEBYTECODE="1")
     assert done.stdout.strip() == str([("127.0.0.1", judge.server.server_port)])
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("extension", ["jsonl", "csv"])
+def test_saved_cases_come_back_whole(extension):
+    shared = {"tags": ["a|b", "c"], "flaky": True, "metadata": {"k": 1}}
+    answer = case("Q", "A", unanswerable=True, completion_time=0.0, evidence=["It is so."], **shared)
+    dialogue = chat("Hi", "Hello", chatbot_role="florist", user_description="Shy", **shared)
+    saved = se.EvaluationDataset(test_cases=[answer, dialogue]).save_as(extension, ".", include_test_cases=True)
+    first, second = se.EvaluationDataset.load(saved)
+    assert [each.quote for each in first.evidence] == answer.evidence
+    assert se.LLMTestCase.from_golden(first, evidence=answer.evidence) == answer
+    assert se.ConversationalTestCase.from_golden(second) == dialogue
+
+
+def test_a_datasets_test_cases_load_and_score_as_in_deepeval():
+    from synth_eval.dataset import EvaluationDataset, Golden
+
+    dataset = EvaluationDataset([Golden(input="Not run yet?")])
+    write("rows.json", json.dumps([{"q": "Q", "got": "A", "expected_output": "A"}]))
+    dataset.add_test_cases_from_json_file(file_path="rows.json", input_key_name="q", actual_output_key_name="got")
+    assert se.ExactMatchMetric().measure(dataset.test_cases[0]) == 1
+    assert evaluate(dataset, se.ExactMatchMetric()).passed
+    with pytest.raises(se.InputError, match="in a list"):
+        evaluate(ANSWER, se.ExactMatchMetric())
+
+
+def test_a_runs_usage_counts_the_calls_inside_a_users_own_metric(judge):
+    class Wrapping(se.BaseMetric):
+        threshold = 0.5
+
+        def measure(self, test_case):
+            return rating().measure(test_case)
+
+    assert evaluate([ANSWER] * 2, Wrapping(), se.AnswerRelevancyMetric()).usage.calls == len(judge.calls) == 4
+
+
+def test_a_wrong_display_option_is_refused_before_any_call():
+    with pytest.raises(se.InputError, match="all, passing or failing"):
+        se.DisplayConfig(display_option="failed")

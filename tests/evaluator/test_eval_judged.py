@@ -90,8 +90,8 @@ def refusal(judge, call):
     return status, body, headers
 
 
-def unknown_values(judge, call):
-    fields = json.loads(judge.content(call), object_hook=lambda each: each | {"label": "perhaps", "score": 11})
+def unknown_values(judge, call, label="perhaps"):
+    fields = json.loads(judge.content(call), object_hook=lambda each: each | {"label": label, "score": 11})
     return completion(json.dumps(fields))
 
 
@@ -108,6 +108,7 @@ BREAKAGES = {
     "one too many": miscounted(lambda entries: [*entries, {**entries[0], "id": len(entries) + 1}]),
     "wrong ids": miscounted(lambda entries: [{**entry, "id": 0} for entry in entries]),
     "unknown labels": unknown_values,
+    "null labels": lambda judge, call: unknown_values(judge, call, None),
 }
 
 
@@ -352,3 +353,8 @@ def test_a_server_that_cuts_a_prompt_silently_is_caught(judge):
     assert metric.measure(case("Q", "A.", retrieval_context=["Some plain words here. " * 300])) == 1
     with pytest.raises(se.ReplyError, match="OLLAMA_CONTEXT_LENGTH"):
         metric.measure(case("Q", "A.", retrieval_context=["Some plain words here. " * 700]))
+
+
+def test_a_blank_role_is_an_error(judge):
+    with pytest.raises(se.CaseError, match="not blank"):
+        se.RoleAdherenceMetric().measure(chat("Hi", "Hello", chatbot_role=" "))
