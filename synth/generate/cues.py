@@ -1,4 +1,4 @@
-"""What kind of statement a sentence is, told by its English wording. In other languages no cue is found."""
+"""What kind of statement a sentence is, by its English wording. In other languages only pronouns are found."""
 
 import re
 from collections.abc import Sequence
@@ -35,6 +35,10 @@ _EMPTY_CONDITION = re.compile(r"\b(?:some|certain|questions?|more|further|exampl
 _PAST = re.compile(r"\b(?:was|were|had|became|began|took|\w{3,}ed)\b")
 _PRESENT = re.compile(r"\b(?:is|are|must|will|can|may|should|has|have)\b")
 _ANAPHOR = re.compile(r"\b(?:it|its|they|their|he|his|she|her|this|these|such|the (?:former|latter))\b", re.I)
+_OPENS_WITH_A_FOREIGN_PRONOUN = re.compile(
+    r"(?:Sie|Er|Es|Ihre?[mnrs]?|Seine?[mnrs]?|Diese?[mnrs]?|Das (?:hat|ist|war)|Dabei|Dort|"
+    r"Él|Ell[ao]s?|Est[aeo]s?|Es[aeo]s?|Sus?|Ils?|Elles?|Ce(?:tte|la|s)?)\b|[他她它这其该]"
+)
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor)\b|n['’]t\b", re.I)
 
 
@@ -128,4 +132,5 @@ def is_negated(text: str) -> bool:
 
 def leans_on_its_neighbours(sentence: str) -> bool:
     """Whether its subject is likely to be named somewhere else."""
-    return bool(_ANAPHOR.search(" ".join(sentence.split()[:6])) or re.search(r"\bth(?:is|ese)\b", sentence))
+    opening = " ".join(sentence.split()[:6])
+    return bool(_ANAPHOR.search(opening) or _OPENS_WITH_A_FOREIGN_PRONOUN.match(opening) or re.search(r"\bth(?:is|ese)\b", sentence))
