@@ -70,7 +70,7 @@ def test_a_peers_labels_and_paths_are_understood(docs):
     row = {"input": "Who?", "source_file": "docs/manual-1.md", "additional_metadata": {"evolutions": ["In-Breadth"]}}
     page = drawn(write_rows("theirs.jsonl", [row]), "--docs", docs)
     assert "in-breadth 1" in page["Kinds"]
-    assert "1 of 4 documents" in page[None]
+    assert "1 of 4 documents" in page["Samples"]
 
 
 def test_a_dataset_and_its_report_in_the_documents_folder_are_not_taken_for_documents(standin, docs):

@@ -1,6 +1,7 @@
 """Paid work is never lost, and never paid for twice."""
 
 import json
+import re
 import signal
 from pathlib import Path
 
@@ -21,7 +22,7 @@ def stall_after(standin, goldens):
     standin.critic = lambda item: judged.append(item) or []
 
     def intercept(call):
-        if len(judged) >= goldens and "distinct" not in call.prompt:
+        if len(judged) >= goldens and not re.search("distinct|needs_more", call.prompt):
             since.append(call)
             if len(since) > 1:
                 standin.closing.wait(120)

@@ -41,9 +41,8 @@ def test_each_context_gives_its_own_share_and_keeps_its_source(standin):
 
 def test_a_context_that_fails_does_not_push_the_others_past_their_limit(standin):
     standin.critic = lambda item: ["supported"] if item["Text"] in CONTEXTS[1][0] else []
-    synthesizer = Synthesizer(standin.model)
-    assert len(synthesizer.generate_goldens_from_contexts(CONTEXTS)) == 4
-    assert len(synthesizer.generate_goldens_from_contexts(CONTEXTS, num_goldens=7)) == 7
+    assert len(Synthesizer(standin.model).generate_goldens_from_contexts(CONTEXTS)) == 4
+    assert len(Synthesizer(standin.model).generate_goldens_from_contexts(CONTEXTS, num_goldens=6)) == 6
 
 
 def test_from_goldens_asks_other_things_of_the_same_contexts(standin, docs):

@@ -133,4 +133,8 @@ def is_negated(text: str) -> bool:
 def leans_on_its_neighbours(sentence: str) -> bool:
     """Whether its subject is likely to be named somewhere else."""
     opening = " ".join(sentence.split()[:6])
-    return bool(_ANAPHOR.search(opening) or _OPENS_WITH_A_FOREIGN_PRONOUN.match(opening) or re.search(r"\bth(?:is|ese)\b", sentence))
+    return bool(
+        _ANAPHOR.search(opening)
+        or _OPENS_WITH_A_FOREIGN_PRONOUN.match(opening)
+        or re.search(r"\bth(?:is|ese)\b", sentence)
+    )

@@ -120,7 +120,7 @@ class Job:
             least_score=self.filtration.synthetic_input_quality_threshold,
             seed=self.seed,
             language=language,
-            chunk_size=self.source.config.chunk_size if isinstance(self.source, Documents) else None,
+            chunking=self.source.chunking if isinstance(self.source, Documents) else {},
         )
 
     def _weights(self, *, grounded: bool) -> dict[str, float]:

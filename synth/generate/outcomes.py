@@ -34,7 +34,7 @@ def outcome_of(candidate: Candidate, recipe: Recipe) -> Outcome:
             generator=recipe.writer.model.label,
             critic=recipe.critic.model.label,
             checks=candidate.checks,
-            chunk_size=recipe.chunk_size,
+            **recipe.chunking,
         ),
         "additional_metadata": _metadata(candidate),
     }

@@ -22,8 +22,8 @@ class Recipe:
     least_score: float
     seed: int
     language: str | None
-    chunk_size: int | None
-    """None where Synth did not cut the chunks."""
+    chunking: Mapping[str, int]
+    """The size and overlap of the chunks, where those alone say how they were cut."""
 
     def style_lines(self) -> list[str]:
         labelled = (

@@ -37,6 +37,11 @@ class Documents:
     per_context: int = 2
     dataset: Path | None = None
 
+    @property
+    def chunking(self) -> dict[str, int]:
+        sizes = {"chunk_size": self.config.chunk_size, "chunk_overlap": self.config.chunk_overlap}
+        return {} if self.config.encoding else {name: size for name, size in sizes.items() if size}
+
     async def load(self, pool: ModelPool) -> Material:
         if unused := self.config.without_effect:
             pool.observer.notice(f"{', '.join(unused)}: no effect, as Synth neither scores nor pads its contexts.")

@@ -34,6 +34,7 @@ class Quality(Open):
     """The critic's findings: each check that was run, and how sure it was of a pass, from 0 to 1."""
     chunk_size: SavedIfSet[int] = None
     """Of the chunks in `context`, in tokens. It tells a paragraph that was cut from one that has grown since."""
+    chunk_overlap: SavedIfSet[int] = None
 
 
 class Difference(Open):

@@ -25,10 +25,12 @@ class Growth:
         self._count = token_counter(config.encoding)
 
     def chunking(self, golden: AnyGolden) -> ContextConstructionConfig:
-        size = (golden.quality and golden.quality.chunk_size) or 0
-        if size == self._config.chunk_size or size < max(SMALLEST_CHUNK, 2 * self._config.chunk_overlap):
+        quality = golden.quality
+        size, overlap = (quality.chunk_size or 0, quality.chunk_overlap or 0) if quality else (0, 0)
+        is_usual = (size, overlap) == (self._config.chunk_size, self._config.chunk_overlap)
+        if is_usual or overlap < 0 or size < max(SMALLEST_CHUNK, 2 * overlap):
             return self._config
-        return replace(self._config, chunk_size=size)
+        return replace(self._config, chunk_size=size, chunk_overlap=overlap)
 
     def has_grown(self, citation: Citation, source: Source, copy: Span) -> bool:
         now = source.around(copy)
