@@ -5,7 +5,7 @@ import sys
 from auditing import held_out, reasons_for
 
 
-def main(path: str, count: str = "120") -> None:
+def main(path: str, count: str = "150") -> None:
     rows = held_out(path)[: int(count)]
     goldens = [
         {"input": row["question"], "expected_output": row["answer"], "context": [row["context"]]} for row in rows

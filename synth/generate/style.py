@@ -1,6 +1,7 @@
 """Put a question in the voice and format that the user asked for, or make a conversation's scenario of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic import BaseModel
 
@@ -9,6 +10,7 @@ from synth.generate.recipe import Recipe
 from synth.generate.rewrites import Worded
 from synth.generate.word_checks import question_fault
 from synth.llm.tasks import Task, line
+from synth.model.config import Variation
 
 
 class Scene(BaseModel):
@@ -32,12 +34,19 @@ STYLE = Task(
             "Question: If the library is closed, where can books be returned?",
             {"question": "Could you kindly tell me where I may return my books if the library is closed?"},
         ),
+    ],
+    temperature=0.4,
+)
+
+# Shown this beside the others, a small model makes keywords of every question.
+TERSE = replace(
+    STYLE,
+    examples=[
         (
             "Length: a few keywords, as in a search box\nQuestion: What is the nightly fee for a 12 metre boat?",
             {"question": "nightly fee 12 metre boat"},
         ),
     ],
-    temperature=0.4,
 )
 
 SCENE = Task(
@@ -75,8 +84,10 @@ async def style(candidates: Sequence[Candidate], recipe: Recipe) -> None:
             candidate.reword(scene.scenario)
             candidate.styled = True
             candidate.user = candidate.voice.persona or scene.user.strip()
-    else:
-        for candidate, reply in await recipe.writer.ask(chosen, STYLE, lambda each: (lines(each), Worded)):
+        return
+    for task, is_terse in ((STYLE, False), (TERSE, True)):
+        share = [each for each in chosen if (each.voice.variation is Variation.TERSE) == is_terse]
+        for candidate, reply in await recipe.writer.ask(share, task, lambda each: (lines(each), Worded)):
             candidate.styled = True
             if reply.question != candidate.question:
                 candidate.reword(reply.question)

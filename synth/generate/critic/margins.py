@@ -9,7 +9,10 @@ from statistics import fmean
 
 from synth.generate.critic.claim import Claim
 from synth.generate.critic.hops import has_its_answer, least_contribution, two_subjects_are_named
+from synth.generate.cues import is_negated
 from synth.generate.roles import Fault, Role
+from synth.ingest.sentences import split_sentences
+from synth.ingest.terms import terms
 from synth.llm.tasks import line
 from synth.model.config import Evolution
 from synth.model.run import Reason
@@ -22,9 +25,12 @@ _LOOKED_UP = (5.3, 2.5)
 _JOINED = (4.3, 0.8)
 _WORKED_OUT = (2.0, -1.0)
 _BENEFIT_OF_DOUBT = 1.3
+_BENEFIT_FOR_SUPPORT = 1.0
+_COST_OF_A_STRAY_NEGATION = 2.5
 # It doubts most true chains of facts, so one that the words bear out gets more.
 _BENEFIT_FOR_A_CHAIN = 3.5
 _UNANSWERED_BELOW = 0.0
+_LEAST_RISE = 0.4
 # Where some passage supplies only one word of the question, and where each supplies more.
 _ALONE_BELOW = (1.5, 3.0)
 # Where no passage alone seemed to answer it, and where one did.
@@ -61,8 +67,18 @@ async def _support(claim: Claim, critic: Role) -> None:
     if claim.audited and excesses:
         check, *_, otherwise = probes[0]
         is_chain = claim.is_a(Evolution.MULTICONTEXT) and two_subjects_are_named(claim) and has_its_answer(claim)
-        excess = fmean(excesses) + (_BENEFIT_FOR_A_CHAIN if is_chain else _BENEFIT_OF_DOUBT) * critic.calibrated
+        benefit = _BENEFIT_FOR_A_CHAIN if is_chain else _BENEFIT_FOR_SUPPORT
+        excess = fmean(excesses) + (benefit - _COST_OF_A_STRAY_NEGATION * _negates_alone(claim)) * critic.calibrated
         claim.record(check, excess, Fault(Reason.UNSUPPORTED, otherwise))
+
+
+def _negates_alone(claim: Claim) -> bool:
+    """Whether the question has a "not" that the sentence most like it lacks, which the model tends to read past."""
+    text = "\n\n".join(claim.evidence)
+    sought = terms(f"{claim.question} {claim.answer or ''}")
+    sentences = (span.of(text) for span in split_sentences(text))
+    nearest = max(sentences, key=lambda sentence: len(terms(sentence) & sought), default="")
+    return is_negated(claim.question) and not is_negated(nearest)
 
 
 async def _needs_every_chunk(claim: Claim, critic: Role) -> None:
@@ -102,4 +118,4 @@ async def _kinds(claim: Claim, critic: Role) -> None:
         before = await critic.margin(claim, [line("Question:", earlier)], asked)
         after = await critic.margin(claim, [claim.question_line], asked)
         if before is not None and after is not None:
-            claim.record("right_kind", min(after, after - before), Fault(Reason.WRONG_KIND, "it is not of its kind"))
+            claim.record("right_kind", after - before - _LEAST_RISE, Fault(Reason.WRONG_KIND, "it is not of its kind"))
