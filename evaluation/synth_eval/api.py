@@ -16,7 +16,7 @@ from synth.llm.pool import CallSettings
 from synth.model.golden import ConversationalGolden, Golden
 from synth.model.run import Usage
 from synth.observer import Observer
-from synth.sync import run_sync
+from synth.sync import blocking, run_sync
 from synth_eval.configs import AsyncConfig, CacheConfig, DisplayConfig, ErrorConfig
 from synth_eval.judge.session import LIBRARY_CALLS, Session
 from synth_eval.metrics import ArenaGEval, BaseMetric
@@ -43,7 +43,7 @@ class EvaluationResult:
         return self.summary.gate_passed
 
 
-def evaluate(
+async def a_evaluate(
     test_cases: Iterable[Scorable],
     metrics: Iterable[BaseMetric],
     hyperparameters: Mapping[str, Any] | None = None,
@@ -58,31 +58,6 @@ def evaluate(
 
     A refused key or a spent quota raises `ProviderError`, whose `result` holds what was scored until then.
     """
-    return run_sync(
-        a_evaluate(
-            test_cases,
-            metrics,
-            hyperparameters,
-            identifier,
-            async_config=async_config,
-            display_config=display_config,
-            cache_config=cache_config,
-            error_config=error_config,
-        )
-    )
-
-
-async def a_evaluate(
-    test_cases: Iterable[Scorable],
-    metrics: Iterable[BaseMetric],
-    hyperparameters: Mapping[str, Any] | None = None,
-    identifier: str | None = None,
-    *,
-    async_config: AsyncConfig | None = None,
-    display_config: DisplayConfig | None = None,
-    cache_config: CacheConfig | None = None,
-    error_config: ErrorConfig | None = None,
-) -> EvaluationResult:
     from synth.cli.terminal import Terminal
     from synth_eval.display import print_results
 
@@ -106,6 +81,9 @@ async def a_evaluate(
     if display.print_results:
         print_results(rows, summary, usage, display.display_option or ("all" if display.verbose_mode else None))
     return result
+
+
+evaluate = blocking(a_evaluate)
 
 
 def assert_test(test_case: Scorable, metrics: Iterable[BaseMetric], run_async: bool = True) -> None:

@@ -8,8 +8,9 @@ from itertools import count
 from typing import Any
 
 from synth.errors import InputError, ProviderError
+from synth.sync import together
 from synth_eval.errors import MissingTestCaseParamsError
-from synth_eval.judge.concurrency import Once, together
+from synth_eval.judge.concurrency import Once
 from synth_eval.judge.judge import Judge
 from synth_eval.judge.session import Session
 from synth_eval.metrics.base import BaseMetric, errored, unscored

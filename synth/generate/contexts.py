@@ -94,11 +94,11 @@ class GivenContexts(Corpus):
         return self._most_each * self._times_given[self._contexts[int(group)]]
 
     def listed_with(self, chunk: Chunk) -> list[Chunk]:
-        return [self.usable[index] for index in self._members[self._owners[self._index(chunk.source, chunk.start)]]]
+        return [self.usable[index] for index in self._members[self._owners[self.index_of(chunk.source, chunk.start)]]]
 
     def publish(self, outcome: Outcome) -> None:
         anchor = outcome.slot.anchors[0]
-        context = self._contexts[self._owners[self._index(anchor.source, anchor.chunk_start)]]
+        context = self._contexts[self._owners[self.index_of(anchor.source, anchor.chunk_start)]]
         for result in filter(None, (outcome.golden, outcome.rejection)):
             result.evidence = [self._in_its_source(evidence) for evidence in result.evidence]
             if not any(context.origins):
@@ -108,16 +108,11 @@ class GivenContexts(Corpus):
 
     def _in_its_source(self, evidence: Evidence) -> Evidence:
         assert evidence.start is not None
-        index = self._index(evidence.source, evidence.start)
+        index = self.index_of(evidence.source, evidence.start)
         if (true_start := self._true_starts[index]) is None:
             return evidence.model_copy(update={"start": None, "end": None})
         start = true_start + evidence.start - self.usable[index].start
         return evidence.model_copy(update={"start": start, "end": start + len(evidence.quote)})
-
-    def _index(self, source: str, offset: int) -> int:
-        index = self.index_at(source, offset)
-        assert index is not None
-        return index
 
 
 def _placed(context: Context, number: int) -> list[tuple[str, Origin]]:

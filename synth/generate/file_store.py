@@ -12,7 +12,8 @@ from synth.dataset.files import append_goldens, check_name, load_goldens
 from synth.dataset.journal import Journal
 from synth.dataset.workspace import workspace
 from synth.errors import InputError
-from synth.generate.pipeline import Batch, Store
+from synth.generate.batch import Batch
+from synth.generate.pipeline import Store
 from synth.model.golden import AnyGolden
 from synth.model.journal import Entry
 from synth.model.run import Outcome, Reason

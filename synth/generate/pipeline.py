@@ -5,8 +5,7 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 from itertools import islice
 
-from synth.generate.batch import Batch as Batch
-from synth.generate.batch import in_batches, make
+from synth.generate.batch import Batch, in_batches, make
 from synth.generate.duplicates import Duplicates
 from synth.generate.outcomes import turn_down
 from synth.generate.plan.placer import Placer

@@ -5,7 +5,6 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from synth.errors import ReplyError
 from synth.llm.client import Model
-from synth.llm.endpoints import EMBEDDED_MODEL
 from synth.llm.replies import Reply
 from synth.llm.tasks import Item, Task, Weighed, ask_each, conversation, weigh_each
 from synth.model.run import Reason
@@ -36,8 +35,7 @@ class Role:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.small = model.small
-        self.calibrated = model.endpoint is not None and model.endpoint.name == EMBEDDED_MODEL
-        """Whether this is the model that the thresholds on margins were set for."""
+        self.calibrated = model.calibrated
 
     async def ask(
         self, subjects: Sequence[About], task: Task, prompt: Callable[[About], Prompt[Reply]]

@@ -59,6 +59,12 @@ class Corpus:
         place = bisect_right(indexes, offset, key=lambda index: self.usable[index].start)
         return indexes[place - 1] if place and offset < self.usable[indexes[place - 1]].end else None
 
+    def index_of(self, source: str, offset: int) -> int:
+        """As `index_at`, for an offset that came from this corpus."""
+        index = self.index_at(source, offset)
+        assert index is not None
+        return index
+
     def source_for(self, name: str) -> str:
         """Other tools name a source by its whole path, of which ours is the end."""
         parts = name.replace("\\", "/").split("/")

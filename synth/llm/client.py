@@ -10,7 +10,7 @@ from typing import TypeVar
 from synth.errors import ProviderError, RefusedError, ReplyError
 from synth.llm.cache import Cache, cache_key
 from synth.llm.call import Completion, Message, Request, Tokens, TransientError, Transport, UnansweredError
-from synth.llm.endpoints import Endpoint
+from synth.llm.endpoints import EMBEDDED_MODEL, Endpoint
 from synth.llm.ledger import Ledger, price
 from synth.llm.margins import flag_margins, weighted_number, yes_margin
 from synth.llm.replies import Reply, parse_reply, strict_schema
@@ -50,6 +50,8 @@ class Model:
         self.identity = (endpoint.provider_name, endpoint.name, endpoint.base_url) if endpoint else (label,)
         self.small = bool(endpoint and endpoint.embedded)
         """Too weak for open judgements: it is given more help, and asked one yes-or-no question at a time."""
+        self.calibrated = endpoint is not None and endpoint.name == EMBEDDED_MODEL
+        """Whether this is the model that the thresholds on margins were set for."""
         self._opening: asyncio.Task[None] | None = None
         self._answered = False
         self._failures_in_a_row = 0

@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Any, TypeVar
 
-from synth.sync import together as together
-
 Result = TypeVar("Result")
 
 

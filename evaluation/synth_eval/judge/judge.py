@@ -12,13 +12,14 @@ from pydantic import BaseModel
 from synth.errors import ReplyError
 from synth.llm.call import Request, UnansweredError
 from synth.llm.client import Model
-from synth.llm.endpoints import EMBEDDED_MODEL, Provider
+from synth.llm.endpoints import Provider
 from synth.llm.tasks import block, conversation
+from synth.sync import together
 from synth_eval.errors import CaseError
 from synth_eval.images import take_images
 from synth_eval.judge import margins, shapes
 from synth_eval.judge.checks import Check, Item, Labelled, Probe, Sheet, in_words
-from synth_eval.judge.concurrency import Once, together
+from synth_eval.judge.concurrency import Once
 from synth_eval.judge.session import Session
 from synth_eval.results import Finding, Score
 
@@ -172,8 +173,7 @@ class Judge:
             raise CaseError("the embedded model cannot read images; name a judge with vision")
         messages = conversation(margins.ROLE, examples, text)
         margin = await self._call(Request(messages, None, 1), lambda: self.model.margin(messages))
-        calibrated = self.model.endpoint is not None and self.model.endpoint.name == EMBEDDED_MODEL
-        return margin - (probe.threshold if calibrated else 0.0)
+        return margin - (probe.threshold if self.model.calibrated else 0.0)
 
     async def _ask_about(self, shown: Sequence[str], sheets: Sequence[Sheet], shape: type[BaseModel], room: int) -> Any:
         lines = list(shown)

@@ -31,13 +31,8 @@ class Offers:
         self.guided = guided
         self.passage = lru_cache(maxsize=4096)(lambda index: Passage(corpus.usable[index]))
 
-    def index_of(self, anchor: Anchor) -> int:
-        index = self.corpus.index_at(anchor.source, anchor.chunk_start)
-        assert index is not None
-        return index
-
     def fact(self, anchor: Anchor) -> Fact:
-        passage = self.passage(self.index_of(anchor))
+        passage = self.passage(self.corpus.index_of(anchor.source, anchor.chunk_start))
         return Fact(passage, passage.starts.index(anchor.start))
 
     def of(self, kind: str, index: int) -> Iterator[Offer]:

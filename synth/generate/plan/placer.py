@@ -36,7 +36,7 @@ class Placer:
         return Round(self, rng)
 
     def language(self, anchor: Anchor) -> str:
-        return self._language(self.corpus.group_of(self.offers.index_of(anchor)))
+        return self._language(self.corpus.group_of(self.corpus.index_of(anchor.source, anchor.chunk_start)))
 
     def _detect_language(self, group: str) -> str:
         return language_of([self.corpus.usable[index] for index in self.groups[group]])
