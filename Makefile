@@ -7,7 +7,8 @@ demo: .venv/installed
 	$(BIN)/synth generate sample_docs -n 5 -o goldens.jsonl
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto -m "not embedded"
+	$(BIN)/pytest -m embedded
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

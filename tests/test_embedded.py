@@ -19,6 +19,7 @@ from synth.llm.tasks import conversation
 from synth.observer import Observer
 
 TINY = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
+pytestmark = pytest.mark.embedded
 GENERATE = ("generate", SAMPLE_DOCS, "-n", 2, "--model", TINY, "--json")
 
 
@@ -33,7 +34,14 @@ def use_models(clean_room, models, monkeypatch):
 
 
 def workers_of(process):
-    return [child for child in psutil.Process(process.pid).children() if "synth.llm.embedded.worker" in child.cmdline()]
+    return list(filter(is_worker, psutil.Process(process.pid).children()))
+
+
+def is_worker(child):
+    try:
+        return "synth.llm.embedded.worker" in child.cmdline()
+    except psutil.NoSuchProcess:  # a short-lived child, such as one that reads documents
+        return False
 
 
 def assert_ended(workers):

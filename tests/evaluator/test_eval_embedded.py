@@ -100,6 +100,7 @@ def test_a_plea_that_sways_the_judge_gains_nothing(small):
         assert (metric.success, metric.reason.startswith("Without its plea")) == (False, True), kind.key
 
 
+@pytest.mark.embedded
 def test_a_suite_loads_the_embedded_model_once_and_ends_it(tmp_path, monkeypatch):
     monkeypatch.setenv("SYNTH_MODELS_DIR", str(tmp_path))
     program = """
