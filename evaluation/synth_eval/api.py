@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from synth.cli.text import printable
 from synth.dataset.workspace import workspace
 from synth.errors import InputError
 from synth.llm.ledger import tally
@@ -20,8 +19,7 @@ from synth.sync import blocking, run_sync
 from synth_eval.configs import AsyncConfig, CacheConfig, DisplayConfig, ErrorConfig
 from synth_eval.judge.session import LIBRARY_CALLS, Session
 from synth_eval.metrics import ArenaGEval, BaseMetric
-from synth_eval.metrics.own import is_built_in
-from synth_eval.results import TestResult, Verdict
+from synth_eval.results import TestResult
 from synth_eval.runner import Run
 from synth_eval.summary import Summary, summarize
 from synth_eval.test_case import ArenaTestCase, Case, as_case
@@ -84,25 +82,6 @@ async def a_evaluate(
 
 
 evaluate = blocking(a_evaluate)
-
-
-def assert_test(test_case: Scorable, metrics: Iterable[BaseMetric], run_async: bool = True) -> None:
-    """Run every metric, then raise one `AssertionError` that lists each one that failed or errored."""
-    __tracebackhide__ = True
-    run = Run([as_case(test_case)], list(metrics), Session(_calls(AsyncConfig(run_async), CacheConfig())))
-    (row,) = run_sync(run.rows())
-    for metric, result in zip(run.metrics, row.metrics_data, strict=True):
-        if is_built_in(metric):
-            metric.keep(result)
-    wrong = [result for result in row.metrics_data if result.success is False]
-    deciding = [result for result in wrong if not (result.flaky or row.test_case.flaky)]
-    if deciding or run.stopped:
-        lines = [f"{len(wrong)} of {len(row.metrics_data)} metrics did not pass:"]
-        raise AssertionError("\n  ".join(lines + [printable(result.in_words()) for result in wrong]))
-    for result in wrong:
-        warnings.warn(f"Flaky: {printable(result.in_words())}", stacklevel=2)
-    if all(result.score is None and result.verdict is Verdict.NOT_APPLICABLE for result in row.metrics_data):
-        warnings.warn(f"Nothing was scored. {' '.join(result.in_words() for result in row.metrics_data)}", stacklevel=2)
 
 
 def compare(

@@ -6,7 +6,8 @@ import synth
 from synth.errors import InputError, ProviderError, ReplyError, SynthError
 from synth.model.golden import ConversationalGolden, Golden
 from synth_eval import metrics, test_case
-from synth_eval.api import EvaluationResult, a_evaluate, assert_test, compare, evaluate
+from synth_eval.api import EvaluationResult, a_evaluate, compare, evaluate
+from synth_eval.assertion import assert_test
 from synth_eval.configs import AsyncConfig, CacheConfig, DisplayConfig, ErrorConfig
 from synth_eval.errors import CaseError, MissingTestCaseParamsError
 from synth_eval.metrics import *  # noqa: F403
