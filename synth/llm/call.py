@@ -42,6 +42,23 @@ class Tokens:
     completion: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    reasoning: int = 0
+
+
+class Quota(NamedTuple):
+    limit: int
+    remaining: int
+    reset: float
+    """In seconds."""
+
+
+class Rates(NamedTuple):
+    """What a response says about the provider's rate limits."""
+
+    requests: Quota | None = None
+    tokens: Quota | None = None
+    throttled: bool = False
+    wait: float | None = None
 
 
 @dataclass(frozen=True)
@@ -51,18 +68,20 @@ class Completion:
     fault: ReplyError | None = None
     """Why the text cannot be used, though it was paid for."""
     choices: list[Choice] = field(default_factory=list)
+    rates: Rates = field(default_factory=Rates)
 
 
 class TransientError(Exception):
     """A failure that waiting may cure."""
 
     def __init__(
-        self, message: str, wait: float | None = None, *, unreachable: bool = False, throttled: bool = False
+        self, message: str, rates: Rates | None = None, *, unreachable: bool = False, lost: bool = False
     ) -> None:
         super().__init__(message)
-        self.wait = wait
+        self.rates = rates or Rates()
         self.unreachable = unreachable
-        self.throttled = throttled
+        self.lost = lost
+        """The provider may have done the work, and billed it."""
 
 
 class UnansweredError(ProviderError):

@@ -5,17 +5,17 @@ import json
 import random
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import TypeVar
 
-from synth.errors import ProviderError, RefusedError, ReplyError
-from synth.llm.cache import Cache, cache_key
+from synth.errors import ProviderError, RefusedError, ReplyError, SynthError
+from synth.llm.cache import cache_key
 from synth.llm.call import Completion, Message, Request, Tokens, TransientError, Transport, UnansweredError
 from synth.llm.endpoints import EMBEDDED_MODEL, Endpoint
-from synth.llm.ledger import Ledger, price
+from synth.llm.ledger import tallies, usage_of
 from synth.llm.margins import flag_margins, weighted_number, yes_margin
+from synth.llm.prices import price
 from synth.llm.replies import Reply, parse_reply, strict_schema
-
-Result = TypeVar("Result")
+from synth.llm.shared import Claim, Receipt, Shared
+from synth.model.run import Usage
 
 # Enough to outlast a rate limit that is counted by the minute.
 TRANSIENT_TRIES = 10
@@ -33,18 +33,19 @@ class Model:
         endpoint: Endpoint | None,
         transport: Transport,
         *,
-        ledger: Ledger,
-        cache: Cache | None,
-        slots: asyncio.Semaphore,
+        shared: Shared,
+        concurrency: int,
+        budgeted: bool,
         questions_per_call: int,
         fault_tries: int | None = None,
     ) -> None:
         self.label = label
         self.endpoint = endpoint
         self.transport = transport
-        self.ledger = ledger
-        self.cache = cache
-        self.slots = slots
+        self.shared = shared
+        self.concurrency = concurrency
+        self.budgeted = budgeted
+        self.remembers = True
         self.questions_per_call = questions_per_call
         self.fault_tries = fault_tries or TRANSIENT_TRIES
         self.identity = (endpoint.provider_name, endpoint.name, endpoint.base_url) if endpoint else (label,)
@@ -107,13 +108,14 @@ class Model:
         key = cache_key(
             self.identity, request.messages, schema, request.seed, request.temperature, request.with_odds, *extras
         )
-        if self.cache and (known := self.cache.get(key)) is not None:
-            self.ledger.record_cached()
+        if self.remembers and (known := await self.shared.recall(key)) is not None:
+            for share in tallies():
+                share.cached_calls += 1
             return known
         value = await self._until_usable(request, read)
         self._failures_in_a_row = 0
-        if self.cache:
-            self.cache.put(key, value)
+        if self.remembers:
+            await self.shared.keep(key, value)
         return value
 
     async def _until_usable(self, request: Request, read: Callable[[Completion], str]) -> str:
@@ -130,45 +132,57 @@ class Model:
                 request = replace(request, seed=request.seed + 1, temperature=max(request.temperature, 0.5))
 
     async def _send(self, request: Request) -> Completion:
-        async def once() -> Completion:
-            async with self.ledger.admit(self._worst_cost(request)):
-                completion = await self.transport.send(request)
-                self.ledger.record(self.endpoint, completion.tokens)
-                return completion
+        return await self.retrying(lambda: self.transport.send(request), 0, self._worst_cost(request))
 
-        return await self.retrying(once)
-
-    async def retrying(self, call: Callable[[], Awaitable[Result]]) -> Result:
+    async def retrying(self, call: Callable[[], Awaitable[Completion]], tokens: int, cost: float) -> Completion:
         # Opened by the first call that needs it, so that a run served from the cache starts no model.
         self._opening = self._opening or asyncio.create_task(self.transport.open())
         await self._opening
         tries = 0
-        # The slot is held while waiting, so that a throttled run slows down instead of pressing on.
-        async with self.slots:
-            while True:
-                try:
-                    result = await call()
-                except TransientError as error:
-                    tries += 1
-                    await asyncio.sleep(self._wait_before_retry(error, tries))
-                else:
-                    self._answered = True
-                    return result
+        while True:
+            try:
+                return await self._once(call, Claim(self.identity, self.concurrency, tokens, cost))
+            except TransientError as error:
+                tries += 1
+                await asyncio.sleep(self._wait_before_retry(error, tries))
+
+    async def _once(self, call: Callable[[], Awaitable[Completion]], claim: Claim) -> Completion:
+        ticket = await self.shared.admit(claim)
+        receipt = Receipt()
+        try:
+            completion = await call()
+            receipt = Receipt(usage_of(self.endpoint, completion.tokens), completion.rates, answered=True)
+            self._answered = True
+            return completion
+        except TransientError as error:
+            receipt = Receipt(None if error.lost else Usage(), error.rates)
+            raise
+        except SynthError:
+            receipt = Receipt(Usage())
+            raise
+        finally:
+            for share in tallies():
+                share.calls += 1
+                share.add(receipt.used or Usage())
+            await self.shared.settle(ticket, receipt)
 
     def _wait_before_retry(self, error: TransientError, tries: int) -> float:
         if error.unreachable and not self._answered and tries >= UNREACHABLE_TRIES:
             raise ProviderError(f"{error}.") from error
-        if tries >= (TRANSIENT_TRIES if error.throttled else self.fault_tries):
+        if tries >= (TRANSIENT_TRIES if error.rates.throttled else self.fault_tries):
             raise UnansweredError(
                 f"{self.label} failed {tries} times in a row: {error}. Run this again to go on."
             ) from error
-        if error.wait is not None and error.wait > LONGEST_WAIT:
-            raise ProviderError(f"{error}. It asks for a wait of {error.wait:.0f} s; run this again then.") from error
+        if error.rates.wait is not None and error.rates.wait > LONGEST_WAIT:
+            raise ProviderError(
+                f"{error}. It asks to wait {error.rates.wait:.0f} s; run this again then."
+            ) from error
         backoff = min(0.25 * 2.0**tries, 30) * random.uniform(0.5, 1)
-        return error.wait if error.wait is not None and tries <= 3 else max(error.wait or 0, backoff)
+        wait = error.rates.wait
+        return wait if wait is not None and tries <= 3 else max(wait or 0, backoff)
 
     def _worst_cost(self, request: Request) -> float:
-        if self.ledger.budget is None:
+        if not self.budgeted:
             return 0.0
         from synth.llm.http import REASONING_ALLOWANCE
 

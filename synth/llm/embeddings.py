@@ -3,19 +3,16 @@
 import asyncio
 import base64
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from synth.errors import InputError, ProviderError
 from synth.llm.cache import cache_key
-from synth.llm.call import Tokens
+from synth.llm.call import Completion, Tokens
 from synth.llm.client import Model
-from synth.llm.ledger import price
-
-if TYPE_CHECKING:
-    from synth.llm.http import HttpTransport
+from synth.llm.prices import price
 
 # No token is shorter than a byte, so these keep within 8,192 tokens an input and 300,000 a request.
 LONGEST_INPUT_BYTES = 8000
@@ -34,15 +31,24 @@ async def embed(model: Model, texts: Sequence[str]) -> Vector:
         raise InputError("An embedder must be a model on an embeddings endpoint, such as text-embedding-3-small.")
     texts = [text.encode()[:LONGEST_INPUT_BYTES].decode(errors="ignore") for text in texts]
     vectors: dict[str, Vector] = {}
-    for text in texts if model.cache else ():
-        if model.cache and (known := model.cache.get(cache_key(model.identity, text))):
+    for text in texts:
+        if known := await model.shared.recall(cache_key(model.identity, text), counted=False):
             vectors[text] = _decoded(known)
 
+    async def request(batch: list[str]) -> Completion:
+        reply = await transport.post("/embeddings", {"model": transport.endpoint.name, "input": batch})
+        try:
+            by_index = {entry.get("index") or 0: _decoded(entry["embedding"]) for entry in reply["data"]}
+            vectors.update({text: by_index[index] for index, text in enumerate(batch)})
+            return Completion("", Tokens((reply.get("usage") or {}).get("prompt_tokens") or 0))
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            raise ProviderError(f"{model.label} did not answer with one embedding for each text.") from error
+
     async def fetch(batch: list[str]) -> None:
-        for text, vector in zip(batch, await model.retrying(lambda: _request(model, transport, batch)), strict=True):
-            vectors[text] = vector
-            if model.cache:
-                model.cache.put(cache_key(model.identity, text), base64.b64encode(vector.tobytes()).decode())
+        size = len("".join(batch).encode())
+        await model.retrying(lambda: request(batch), size // 4, price(model.endpoint, Tokens(size)) or 0)
+        for text in batch:
+            await model.shared.keep(cache_key(model.identity, text), base64.b64encode(vectors[text].tobytes()).decode())
 
     try:
         async with asyncio.TaskGroup() as group:
@@ -66,17 +72,6 @@ def _batches(texts: list[str]) -> Iterator[list[str]]:
         batch.append(text)
     if batch:
         yield batch
-
-
-async def _request(model: Model, transport: "HttpTransport", batch: list[str]) -> list[Vector]:
-    async with model.ledger.admit(price(model.endpoint, Tokens(len("".join(batch).encode()))) or 0):
-        reply = await transport.post("/embeddings", {"model": transport.endpoint.name, "input": batch})
-        try:
-            model.ledger.record(model.endpoint, Tokens((reply.get("usage") or {}).get("prompt_tokens") or 0))
-            by_index = {entry.get("index") or 0: _decoded(entry["embedding"]) for entry in reply["data"]}
-            return [by_index[index] for index in range(len(batch))]
-        except (LookupError, TypeError, AttributeError, ValueError) as error:
-            raise ProviderError(f"{model.label} did not answer with one embedding for each text.") from error
 
 
 def _decoded(vector: Any) -> Vector:

@@ -12,7 +12,7 @@ import httpx2
 import openai
 
 from synth.errors import InputError, ProviderError, RefusedError, ReplyError
-from synth.llm.call import Choice, Completion, Request, Tokens, TransientError
+from synth.llm.call import Choice, Completion, Rates, Request, Tokens, TransientError
 from synth.llm.endpoints import Endpoint
 from synth.llm.replies import schema_instruction, strict_schema
 from synth.observer import Observer
@@ -135,19 +135,19 @@ class HttpTransport:
             return ProviderError(f"{self.address} refused the key ({status}). Check {self.endpoint.key_variable}.")
         if _TOO_LONG.search(text) and sent.get("max_tokens", 0) > REASONING_ALLOWANCE:
             self.allowance = 0  # a small context window cannot spare it
-            return TransientError(said, wait=0)
+            return TransientError(said, Rates(wait=0))
         if status == 413 or _TOO_LONG.search(text) or _FILTERED.search(text):
             return RefusedError(said)
         has_images = any(isinstance(message["content"], list) for message in sent.get("messages", ()))
         if has_images and status in (400, 404, 415, 422, 500) and _NO_VISION.search(text):
             return RefusedError(f"{self.endpoint.label} cannot read the images; name a model with vision ({said})")
         if status in (200, 408, 409, 429) or status >= 500:
-            return TransientError(said, _retry_after(headers), throttled=status == 429)
+            return TransientError(said, Rates(throttled=status == 429, wait=_retry_after(headers)))
         if status in (400, 403, 422) and option:
             if option not in self.refused:
                 self.refused.add(option)
                 self.observer.notice(f"{self.endpoint.label} does not take {option}; going on without it.")
-            return TransientError(said, wait=0)
+            return TransientError(said, Rates(wait=0))
         if status in (400, 422) and (self.has_answered or has_images):
             return RefusedError(said)
         return ProviderError(f"{said}. Check the model name '{self.endpoint.name}' and the address.")

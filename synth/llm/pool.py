@@ -1,6 +1,5 @@
 """The models of one run, which share a ledger, a cache and a limit on calls in flight."""
 
-import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,8 +12,10 @@ from synth.llm.call import Tokens, Transport
 from synth.llm.client import Model
 from synth.llm.custom import CustomTransport
 from synth.llm.endpoints import Endpoint, Provider, parse_model
-from synth.llm.ledger import Ledger, price
+from synth.llm.ledger import Ledger
+from synth.llm.prices import price
 from synth.llm.resident import ResidentTransport
+from synth.llm.shared import RunState, Shared
 from synth.observer import Observer
 
 
@@ -27,6 +28,7 @@ class CallSettings:
     questions_per_call: int | None = None
     budget: float | None = None
     max_calls: int | None = None
+    rpm: float | None = None
     cache_file: Path | None = None
     key_variables: Mapping[str, str] = field(default_factory=dict)
     cache_is_read_only: bool | None = None
@@ -37,14 +39,16 @@ class CallSettings:
 
 
 class ModelPool:
-    def __init__(self, settings: CallSettings, observer: Observer) -> None:
+    def __init__(self, settings: CallSettings, observer: Observer, shared: Shared | None = None) -> None:
+        """With `shared`, the cache, the counts and the limits are another pool's, and `ledger` stays empty."""
         self.settings = settings
         self.observer = observer
         self.ledger = Ledger(settings.budget, settings.max_calls)
-        self.cache = Cache(file, read_only=bool(settings.cache_is_read_only)) if (file := settings.cache_file) else None
+        file = None if shared else settings.cache_file
+        self.cache = Cache(file, read_only=bool(settings.cache_is_read_only)) if file else None
+        self.shared = shared or RunState(self.ledger, self.cache, settings.rpm)
         self.concurrency = 1
         self._models: dict[Endpoint | int, Model] = {}
-        self._slots: dict[int, asyncio.Semaphore] = {}
 
     async def __aenter__(self) -> Self:
         return self
@@ -76,9 +80,9 @@ class ModelPool:
             label,
             endpoint,
             self._transport(endpoint, concurrency) if endpoint else CustomTransport(model),
-            ledger=self.ledger,
-            cache=self.cache,
-            slots=self._slots.setdefault(concurrency, asyncio.Semaphore(concurrency)),
+            shared=self.shared,
+            concurrency=concurrency,
+            budgeted=settings.budget is not None,
             questions_per_call=settings.questions_per_call or provider.questions_per_call,
             fault_tries=settings.fault_tries,
         )

@@ -59,12 +59,23 @@ class Usage(BaseModel):
     cached_calls: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0
+    """The part of `prompt_tokens` that the provider read from its prompt cache."""
+    reasoning_tokens: int = 0
+    """The part of `completion_tokens` that was hidden reasoning."""
     cost_usd: float | None = 0.0
     """None once any call had no known price."""
 
     def __add__(self, other: "Usage") -> "Usage":
-        pairs = ((name, own, getattr(other, name)) for name, own in self)
-        return Usage.model_validate({name: None if None in both else sum(both) for name, *both in pairs})
+        total = self.model_copy()
+        total.add(other)
+        return total
+
+    def add(self, other: "Usage") -> None:
+        for name, more in vars(other).items():
+            if more != 0:
+                own = getattr(self, name)
+                setattr(self, name, None if None in (own, more) else round(own + more, 10))
 
     def times(self, factor: float) -> "Usage":
         counts = {name: round(value * factor) for name, value in self if name != "cost_usd"}

@@ -8,6 +8,7 @@ from synth.errors import InputError
 from synth.llm.client import Model
 from synth.llm.endpoints import default_models
 from synth.llm.pool import CallSettings, ModelPool, destination
+from synth.llm.shared import Shared
 from synth.model.run import Usage
 from synth.observer import Observer
 
@@ -34,11 +35,16 @@ class Session:
     """Nothing is set up until a metric needs a judge."""
 
     def __init__(
-        self, calls: CallSettings = LIBRARY_CALLS, observer: Observer | None = None, judge: str | None = None
+        self,
+        calls: CallSettings = LIBRARY_CALLS,
+        observer: Observer | None = None,
+        judge: str | None = None,
+        shared: Shared | None = None,
     ) -> None:
         self.calls = calls
         self.observer = observer or Observer()
         self.judge = judge
+        self.shared = shared
 
     async def __aenter__(self) -> Self:
         return self
@@ -49,7 +55,7 @@ class Session:
 
     @cached_property
     def pool(self) -> ModelPool:
-        return ModelPool(self.calls, self.observer)
+        return ModelPool(self.calls, self.observer, self.shared)
 
     @property
     def usage(self) -> Usage:
@@ -58,7 +64,7 @@ class Session:
     def model(self, named: Any) -> Model:
         model = self.pool.get((self.judge or default_judge()) if named is None else named)
         if model.endpoint is None:
-            model.cache = None  # nothing tells two objects of one class apart from run to run
+            model.remembers = False  # nothing tells two objects of one class apart from run to run
         elif (where := destination(model)) not in _announced:
             _announced.add(where)
             self.observer.notice(f"Judging with {where}.")
