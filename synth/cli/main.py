@@ -16,6 +16,7 @@ INTERRUPTED = 130
 COMMANDS = {
     "eval": ("synth_eval.cli.eval", "Score an application's outputs with metrics."),
     "metrics": ("synth_eval.cli.metrics", "List the metrics, or explain one."),
+    "calibrate": ("synth_eval.cli.calibrate", "Measure a judge against people's labels."),
     "generate": ("synth.cli.generate", "Make a dataset of verified goldens from documents."),
     "ingest": ("synth.cli.ingest", "Show what is read and how it is chunked. Uses no model."),
     "audit": ("synth.cli.audit", "Put any dataset to the critic, and list its faults and duplicates."),
