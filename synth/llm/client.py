@@ -174,9 +174,7 @@ class Model:
                 f"{self.label} failed {tries} times in a row: {error}. Run this again to go on."
             ) from error
         if error.rates.wait is not None and error.rates.wait > LONGEST_WAIT:
-            raise ProviderError(
-                f"{error}. It asks to wait {error.rates.wait:.0f} s; run this again then."
-            ) from error
+            raise ProviderError(f"{error}. It asks to wait {error.rates.wait:.0f} s; run this again then.") from error
         backoff = min(0.25 * 2.0**tries, 30) * random.uniform(0.5, 1)
         wait = error.rates.wait
         return wait if wait is not None and tries <= 3 else max(wait or 0, backoff)

@@ -37,7 +37,9 @@ def test_the_figures_are_those_worked_by_hand_and_unscored_rows_are_counted_apar
     rows = [row(f"r{n}", label, f"Gate {n} opens at {hour}.") for n, (label, hour) in enumerate(table)]
     rows += [row("chat", "fail", "Glad to help!"), row("broken", "pass", "Broken."), row("blank", " ", "Unlabelled.")]
     judge.answer = lambda _, text: "no_claim" if "Glad" in text else "unsupported" if "ten." in text else "supported"
-    judge.intercept = lambda call: failure(400, "too long") if "Broken" in material(call) else None
+    judge.intercept = lambda call: (
+        failure(400, "maximum context length", "context_length_exceeded") if "Broken" in material(call) else None
+    )
     done = calibrate(rows, *FAITHFULNESS, "--json")
     found = done.json
     assert done.code == 1
@@ -45,7 +47,11 @@ def test_the_figures_are_those_worked_by_hand_and_unscored_rows_are_counted_apar
     assert found["balanced_accuracy"]["value"] == 0.75
     assert found["kappa"]["value"] == pytest.approx((9 / 12 - 76 / 144) / (1 - 76 / 144))
     assert found["balanced_accuracy"]["low"] < 0.55 < 0.85 < found["balanced_accuracy"]["high"]
-    assert {each["id"]: each["label"] for each in found["disagreements"]} == dict(r6="passed", r7="passed", r8="failed")
+    assert {each["id"]: each["label"] for each in found["disagreements"]} == {
+        "r6": "passed",
+        "r7": "passed",
+        "r8": "failed",
+    }
     assert found["best_threshold"] is None
     assert not any("Unlabelled" in material(call) for call in judge.calls)
     jsonschema.validate(found, json.loads((ROOT / "schemas" / "calibration.schema.json").read_bytes()))
