@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 from synth_eval import catalog
 from synth_eval.calibration.report import Calibration
+from synth_eval.plan import Plan
 from synth_eval.run_file import RunFile
 
 from synth.cli.main import synth
@@ -55,6 +56,7 @@ def schemas() -> dict[str, str]:
         "generate-estimate": Estimate.model_json_schema(),
         "audit": Audit.model_json_schema(),
         "run": RunFile.model_json_schema(),
+        "plan": Plan.model_json_schema(),
         "metric": catalog.Entry.model_json_schema(),
         "calibration": Calibration.model_json_schema(),
         "settings": _settings(),

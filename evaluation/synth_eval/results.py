@@ -16,6 +16,20 @@ class Verdict(StrEnum):
     NOT_APPLICABLE = "not_applicable"
 
 
+WORST_FIRST = (Verdict.FAILED, Verdict.ERRORED, Verdict.PASSED, Verdict.NOT_APPLICABLE)
+
+
+@dataclass(frozen=True, slots=True)
+class About:
+    """The metric that gave a result."""
+
+    label: str
+    key: str
+    """Empty for a user's own."""
+    category: str
+    definition: str
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     """One claim, chunk, turn or call, and what was made of it."""
@@ -55,6 +69,8 @@ class MetricResult:
     evaluation_model: str | None = None
     usage: Usage = field(default_factory=Usage)
     exception: Exception | None = field(default=None, repr=False, compare=False)
+    about: About | None = field(default=None, repr=False, compare=False)
+    """Set by the runner."""
 
     @property
     def success(self) -> bool | None:
@@ -82,9 +98,7 @@ class MetricResult:
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    found = set(verdicts)
-    ranked = (Verdict.FAILED, Verdict.ERRORED, Verdict.PASSED)
-    return next((verdict for verdict in ranked if verdict in found), Verdict.NOT_APPLICABLE)
+    return min(verdicts, key=WORST_FIRST.index, default=Verdict.NOT_APPLICABLE)
 
 
 @dataclass(slots=True)

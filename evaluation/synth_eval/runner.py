@@ -3,13 +3,14 @@
 import asyncio
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
 from synth.errors import InputError, ProviderError
 from synth.sync import together
 from synth_eval.errors import MissingTestCaseParamsError
+from synth_eval.identity import about
 from synth_eval.judge.concurrency import Once
 from synth_eval.judge.judge import Judge
 from synth_eval.judge.session import Session
@@ -45,6 +46,7 @@ class Run:
     async def results(self) -> list[list[MetricResult]]:
         """For each case, a result for each metric, both in the order given."""
         self._check_metrics()
+        self._about = list(map(about, self.metrics))
         async with self.session:
             at_once, in_turn = self._pace()
             waiting = iter(range(len(self.cases)))
@@ -53,10 +55,8 @@ class Run:
             except ProviderError as error:
                 self.stopped = error
         stop = ProviderError(f"The run stopped first: {self.stopped}")
-        return [
-            [result or errored(metric, stop) for metric, result in zip(self.metrics, row, strict=True)]
-            for row in self._results
-        ]
+        unreached = [replace(errored(metric, stop), about=about(metric)) for metric in self.metrics]
+        return [[result or unreached[place] for place, result in enumerate(row)] for row in self._results]
 
     def _check_metrics(self) -> None:
         if not self.metrics:
@@ -100,6 +100,7 @@ class Run:
             result = await result_of(metric, case, judge)
         if self.skip_on_missing_fields and isinstance(result.exception, MissingTestCaseParamsError):
             result = unscored(metric, Verdict.NOT_APPLICABLE, f"Skipped: {result.reason}")
+        result.about = self._about[place]
         self._results[index][place] = result
 
     async def _advance(self) -> None:

@@ -81,6 +81,8 @@ class _Case(BaseModel):
     metadata: dict[str, Any] | None = None
     flaky: bool = False
     multimodal: bool = False
+    source_file: str | None = None
+    evolutions: list[str] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -119,6 +121,7 @@ class _Case(BaseModel):
             fields["tags"] = tags.split("|")
         if not isinstance(metadata := fields.get("metadata") or {}, dict):
             metadata = {"metadata": metadata}
+        fields["evolutions"] = golden.evolutions or None
         fields["metadata"] = (golden.additional_metadata or {}) | metadata or None
         return cls.model_validate({name: value for name, value in (fields | given).items() if value is not None})
 

@@ -2,20 +2,15 @@
 
 import asyncio
 import gc
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from synth.cli.options import call_options, call_settings, json_option
 from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError
-
-if TYPE_CHECKING:
-    from synth_eval.metrics.metric import Metric
 
 # Rows and results live to the end, and at Python's usual pace, searching them for garbage takes a third of a run.
 COLLECT_EVERY = 100_000
@@ -48,15 +43,14 @@ def command(file: Path, specs: tuple[str, ...], output: Path | None, as_json: bo
       synth eval answers.jsonl --metric faithfulness:threshold=0.8 --metric "contains:keywords=refund|days"
     """
     from synth.cli.terminal import Terminal
-    from synth.dataset.content import utf8
     from synth.dataset.files import write_atomically
     from synth_eval.cli.rows import load_cases
     from synth_eval.cli.specs import metric_from
     from synth_eval.display import print_results
     from synth_eval.judge.session import FAULT_TRIES, Session
-    from synth_eval.run_file import run_json
+    from synth_eval.run_file import Row, build_run
     from synth_eval.runner import Run
-    from synth_eval.summary import summarize
+    from synth_eval.summary import Gates
 
     if not specs:
         raise InputError("Name a metric, as in --metric answer_relevancy. `synth metrics` lists them.")
@@ -73,8 +67,9 @@ def command(file: Path, specs: tuple[str, ...], output: Path | None, as_json: bo
         run = Run(cases, metrics, Session(calls, terminal, options["judge"] or options["model"]))
         rows = asyncio.run(run.rows())
     gate = {name: options[name] for name in ("ignore_errors", "min_pass_rate")}
-    summary = summarize(rows, _names(metrics), stopped=bool(run.stopped), **gate)
-    saved = utf8(run_json(rows, summary, run.session.usage)) if as_json or output else b""
+    saved_run = build_run(list(map(Row.of, rows)), run.session.usage, Gates(**gate), stopped=bool(run.stopped))
+    summary = saved_run.summary
+    saved = b"".join(saved_run.encoded()) if as_json or output else b""
     if as_json:
         click.echo(saved, nl=False)
     elif not run.stopped:
@@ -87,13 +82,3 @@ def command(file: Path, specs: tuple[str, ...], output: Path | None, as_json: bo
 
 
 command.params = [each for each in command.params if each.name != "questions_per_call"]
-
-
-def _names(metrics: "Sequence[Metric[Any]]") -> list[str]:
-    """A name that comes again is numbered."""
-    seen: Counter[str] = Counter()
-    names = []
-    for metric in metrics:
-        seen[metric.label] += 1
-        names.append(metric.label if seen[metric.label] == 1 else f"{metric.label}#{seen[metric.label]}")
-    return names
