@@ -1,5 +1,6 @@
 """The command table, and the one place where a failure becomes a line and an exit code."""
 
+import errno
 import io
 import sys
 from importlib import import_module
@@ -70,7 +71,9 @@ def main() -> NoReturn:
     except SynthError as error:
         _fail(str(error), error.exit_code)
     except OSError as error:
-        _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.", SynthError.exit_code)
+        cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        _fail(cause + " Free some disk space, and run this again to go on." * full, SynthError.exit_code)
     except (click.Abort, KeyboardInterrupt):
         click.echo("Interrupted. Finished work is saved; run the same command to go on.", err=True)
         sys.exit(INTERRUPTED)

@@ -72,14 +72,25 @@ def backing_options(purpose: str) -> Callable[[Command], Command]:
 
 call_options = together(
     setting("--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Most calls in flight."),
+    setting("--rpm", type=click.FloatRange(1), callback=_finite, metavar="N", help="Most calls a minute."),
     setting("--questions-per-call", type=click.IntRange(1, 32), metavar="N", help="Lower it for a small model."),
     setting("--budget", type=click.FloatRange(0), callback=_finite, metavar="USD", help="Stop before spending more."),
+    setting(
+        "--price", multiple=True, metavar="[MODEL=]IN/OUT", help="USD for a million tokens in and out. Repeatable."
+    ),
     setting(
         "--max-calls", type=click.IntRange(0), metavar="N", help="Stop before making more calls, retries included."
     ),
     setting(
         "--timeout", type=click.FloatRange(0.1), callback=_finite, metavar="SECONDS", help="Longest wait for a reply."
     ),
+    setting(
+        "--reasoning-effort",
+        type=click.Choice(["none", "minimal", "low", "medium", "high", "xhigh", "max"], case_sensitive=False),
+        metavar="LEVEL",
+        help="none, minimal, low, medium, high, xhigh or max.  [default: the model's own]",
+    ),
+    setting("-v", "--verbose", is_flag=True, help="Show each call, and why any is tried again."),
 )
 
 
@@ -93,9 +104,13 @@ def context_config(options: dict[str, Any]) -> "ContextConstructionConfig":
 def call_settings(options: dict[str, Any]) -> "CallSettings":
     from synth.dataset.workspace import workspace
     from synth.llm.pool import CallSettings
+    from synth.llm.prices import parse_prices
 
+    names = "concurrency rpm questions_per_call budget max_calls timeout reasoning_effort verbose".split()
     return CallSettings(
-        **{name: options.get(name) for name in ("concurrency", "questions_per_call", "budget", "max_calls", "timeout")},
+        **{name: options.get(name) for name in names},
+        prices=parse_prices(options.get("price") or ()),
+        batch=workspace(Path()) / "batches.sqlite" if options.get("batch") else None,
         cache_file=None if options["no_cache"] else workspace(Path()) / "cache.sqlite",
         key_variables=key_variables(),
     )

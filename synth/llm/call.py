@@ -25,6 +25,10 @@ class Request:
     """Above 0, the result is weighted by this many of the likeliest tokens, so they are asked of more endpoints."""
     binds_temperature: bool = False
     """Send the temperature to every endpoint that takes one, and not only to the embedded model."""
+    free_text: bool = False
+    """With no `reply`: ask for text, and not for probabilities."""
+    shows_schema: bool = False
+    """Put the schema in the prompt as well, for a server that ignores it elsewhere."""
     images: tuple[str, ...] = ()
     """Data URLs or web addresses, which the last message's text calls image 1, image 2 and so on."""
 
@@ -75,13 +79,25 @@ class TransientError(Exception):
     """A failure that waiting may cure."""
 
     def __init__(
-        self, message: str, rates: Rates | None = None, *, unreachable: bool = False, lost: bool = False
+        self,
+        message: str,
+        rates: Rates | None = None,
+        *,
+        unreachable: bool = False,
+        lost: bool = False,
+        adjusted: bool = False,
     ) -> None:
         super().__init__(message)
         self.rates = rates or Rates()
         self.unreachable = unreachable
         self.lost = lost
         """The provider may have done the work, and billed it."""
+        self.adjusted = adjusted
+        """The next try will be asked another way, so it need not wait."""
+
+
+class CutOffError(ReplyError):
+    """The reply met the output cap."""
 
 
 class UnansweredError(ProviderError):

@@ -2,59 +2,46 @@
 
 import asyncio
 import json
-import random
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import replace
 
-from synth.errors import ProviderError, RefusedError, ReplyError, SynthError
+from synth.errors import ProviderError, RefusedError, ReplyError
 from synth.llm.cache import cache_key
-from synth.llm.call import Completion, Message, Request, Tokens, TransientError, Transport, UnansweredError
-from synth.llm.endpoints import EMBEDDED_MODEL, Endpoint
-from synth.llm.ledger import tallies, usage_of
+from synth.llm.call import Completion, CutOffError, Message, Request, Tokens, UnansweredError
+from synth.llm.calling import Caller
+from synth.llm.endpoints import EMBEDDED_MODEL
+from synth.llm.ledger import tallies
 from synth.llm.margins import flag_margins, weighted_number, yes_margin
 from synth.llm.prices import price
 from synth.llm.replies import Reply, parse_reply, strict_schema
-from synth.llm.shared import Claim, Receipt, Shared
-from synth.model.run import Usage
 
-# Enough to outlast a rate limit that is counted by the minute.
-TRANSIENT_TRIES = 10
-UNREACHABLE_TRIES = 3
 BAD_REPLY_TRIES = 3
-LONGEST_WAIT = 120.0
+# For a model that has shown in this run that asking again can help.
+PATIENT_TRIES = 6
 FAILURES_IN_A_ROW = 10
 MOST_TOKENS_AN_IMAGE = 12_000
+# For the chat template's own tokens, and the line that introduces a schema.
+MOST_TOKENS_OF_FRAMING = 100
+LARGEST_RAISED_CAP = 16_000
 
 
 class Model:
-    def __init__(
-        self,
-        label: str,
-        endpoint: Endpoint | None,
-        transport: Transport,
-        *,
-        shared: Shared,
-        concurrency: int,
-        budgeted: bool,
-        questions_per_call: int,
-        fault_tries: int | None = None,
-    ) -> None:
-        self.label = label
-        self.endpoint = endpoint
-        self.transport = transport
-        self.shared = shared
-        self.concurrency = concurrency
+    def __init__(self, caller: Caller, *, questions_per_call: int, budgeted: bool) -> None:
+        self.caller = caller
+        self.label = label = caller.label
+        self.endpoint = endpoint = caller.endpoint
+        self.transport = caller.transport
+        self.shared = caller.shared
+        self.questions_per_call = questions_per_call
         self.budgeted = budgeted
         self.remembers = True
-        self.questions_per_call = questions_per_call
-        self.fault_tries = fault_tries or TRANSIENT_TRIES
         self.identity = (endpoint.provider_name, endpoint.name, endpoint.base_url) if endpoint else (label,)
         self.small = bool(endpoint and endpoint.embedded)
         """Too weak for open judgements: it is given more help, and asked one yes-or-no question at a time."""
         self.calibrated = endpoint is not None and endpoint.name == EMBEDDED_MODEL
         """Whether this is the model that the thresholds on margins were set for."""
-        self._opening: asyncio.Task[None] | None = None
-        self._answered = False
+        self._asking: dict[str, asyncio.Task[str]] = {}
+        self._usable_at_once = self._usable_on_retry = 0
         self._failures_in_a_row = 0
 
     async def ask(
@@ -95,6 +82,13 @@ class Model:
         """The log-probability of yes minus that of no, as the first word of the reply."""
         return float(await self._recall_or_call(Request(messages, None, 1), lambda reply: repr(yes_margin(reply))))
 
+    async def say(self, messages: list[Message], *, max_tokens: int) -> str:
+        """Plain text, never cached. A refusal or a reply that was cut off is given as it is, if it has any text."""
+        completion = await self._send(self.caller.next_name(), Request(messages, None, max_tokens, free_text=True))
+        if completion.fault and not completion.text:
+            raise completion.fault
+        return completion.text
+
     def give_up_on(self, error: ReplyError | UnansweredError, limit: int = FAILURES_IN_A_ROW) -> None:
         """Note that one item got no reply. Many in a row mean that the model cannot do the job."""
         self._failures_in_a_row += not isinstance(error, RefusedError)
@@ -104,14 +98,25 @@ class Model:
 
     async def _recall_or_call(self, request: Request, read: Callable[[Completion], str]) -> str:
         schema = request.reply and strict_schema(request.reply)
-        extras = filter(None, [request.top_logprobs, request.images])
+        extras = filter(None, [request.top_logprobs, request.images, self.endpoint and self.endpoint.effort])
         key = cache_key(
             self.identity, request.messages, schema, request.seed, request.temperature, request.with_odds, *extras
         )
         if self.remembers and (known := await self.shared.recall(key)) is not None:
             for share in tallies():
                 share.cached_calls += 1
+            if self.caller.trace:
+                self.caller.trace(f"{self.caller.next_name()}: from the cache")
             return known
+        if not (self.endpoint and self.endpoint.batched):
+            return await self._call_and_keep(key, request, read)
+        # In a batch all calls are made before any is cached, so twins must find each other here.
+        if key not in self._asking:
+            self._asking[key] = asyncio.create_task(self._call_and_keep(key, request, read))
+            self._asking[key].add_done_callback(lambda _: self._asking.pop(key))
+        return await self._asking[key]
+
+    async def _call_and_keep(self, key: str, request: Request, read: Callable[[Completion], str]) -> str:
         value = await self._until_usable(request, read)
         self._failures_in_a_row = 0
         if self.remembers:
@@ -119,75 +124,50 @@ class Model:
         return value
 
     async def _until_usable(self, request: Request, read: Callable[[Completion], str]) -> str:
-        tries = 0
+        name, tries = self.caller.next_name(), 0
+        if self._usable_on_retry >= BAD_REPLY_TRIES and not (self._usable_at_once or self.small):
+            request = replace(request, shows_schema=True)  # it answers only when shown the schema
         while True:
-            completion = await self._send(request)
+            completion = await self._send(name, request)
             try:
-                return read(completion)
+                value = read(completion)
             except ReplyError as error:
                 tries += 1
-                if tries == BAD_REPLY_TRIES or isinstance(error, RefusedError):
+                patient = self._usable_on_retry and not self.small
+                last = tries >= (PATIENT_TRIES if patient else BAD_REPLY_TRIES) or isinstance(error, RefusedError)
+                if self.caller.trace:
+                    self.caller.trace(f"{name}: {error}; {'giving up' if last else 'asking again'}")
+                if last:
                     raise
-                # At temperature 0 the same request would only fail the same way.
-                request = replace(request, seed=request.seed + 1, temperature=max(request.temperature, 0.5))
+                request = self._asked_again(request, completion)
+            else:
+                self._usable_at_once += not request.shows_schema and not tries
+                self._usable_on_retry += bool(tries)
+                return value
 
-    async def _send(self, request: Request) -> Completion:
-        return await self.retrying(lambda: self.transport.send(request), 0, self._worst_cost(request))
+    def _asked_again(self, request: Request, completion: Completion) -> Request:
+        # At temperature 0 the same request would only fail the same way.
+        request = replace(request, seed=request.seed + 1, temperature=max(request.temperature, 0.5))
+        if self.small:
+            return request
+        if isinstance(completion.fault, CutOffError):  # reasoning may have taken all the room
+            roomier = min(2 * completion.tokens.completion, LARGEST_RAISED_CAP)
+            return replace(request, max_tokens=max(request.max_tokens, roomier))
+        return replace(request, shows_schema=True)
 
-    async def retrying(self, call: Callable[[], Awaitable[Completion]], tokens: int, cost: float) -> Completion:
-        # Opened by the first call that needs it, so that a run served from the cache starts no model.
-        self._opening = self._opening or asyncio.create_task(self.transport.open())
-        await self._opening
-        tries = 0
-        while True:
-            try:
-                return await self._once(call, Claim(self.identity, self.concurrency, tokens, cost))
-            except TransientError as error:
-                tries += 1
-                await asyncio.sleep(self._wait_before_retry(error, tries))
+    async def _send(self, name: str, request: Request) -> Completion:
+        cap = request.max_tokens + (self.endpoint.reasoning_allowance if self.endpoint else 0)
+        # As a rate limit counts them: before the reply, so with the whole cap.
+        tokens = sum(len(message["content"]) for message in request.messages) // 4 + cap
+        cost = self._worst_cost(request, cap) if self.budgeted else 0.0
+        return await self.caller.complete(name, lambda: self.transport.send(request), tokens, cost)
 
-    async def _once(self, call: Callable[[], Awaitable[Completion]], claim: Claim) -> Completion:
-        ticket = await self.shared.admit(claim)
-        receipt = Receipt()
-        try:
-            completion = await call()
-            receipt = Receipt(usage_of(self.endpoint, completion.tokens), completion.rates, answered=True)
-            self._answered = True
-            return completion
-        except TransientError as error:
-            receipt = Receipt(None if error.lost else Usage(), error.rates)
-            raise
-        except SynthError:
-            receipt = Receipt(Usage())
-            raise
-        finally:
-            for share in tallies():
-                share.calls += 1
-                share.add(receipt.used or Usage())
-            await self.shared.settle(ticket, receipt)
-
-    def _wait_before_retry(self, error: TransientError, tries: int) -> float:
-        if error.unreachable and not self._answered and tries >= UNREACHABLE_TRIES:
-            raise ProviderError(f"{error}.") from error
-        if tries >= (TRANSIENT_TRIES if error.rates.throttled else self.fault_tries):
-            raise UnansweredError(
-                f"{self.label} failed {tries} times in a row: {error}. Run this again to go on."
-            ) from error
-        if error.rates.wait is not None and error.rates.wait > LONGEST_WAIT:
-            raise ProviderError(f"{error}. It asks to wait {error.rates.wait:.0f} s; run this again then.") from error
-        backoff = min(0.25 * 2.0**tries, 30) * random.uniform(0.5, 1)
-        wait = error.rates.wait
-        return wait if wait is not None and tries <= 3 else max(wait or 0, backoff)
-
-    def _worst_cost(self, request: Request) -> float:
-        if not self.budgeted:
-            return 0.0
-        from synth.llm.http import REASONING_ALLOWANCE
-
-        # No token is shorter than a byte, and writing the prompt cache is the dearest way to be read.
-        size = len(json.dumps([request.messages, request.reply and strict_schema(request.reply)]))
-        size += MOST_TOKENS_AN_IMAGE * len(request.images)
-        return price(self.endpoint, Tokens(size, request.max_tokens + REASONING_ALLOWANCE, cache_write=size)) or 0.0
+    def _worst_cost(self, request: Request, cap: int) -> float:
+        # No token is shorter than a byte, a schema may be sent twice, and writing the prompt cache costs the most.
+        schema = request.reply and strict_schema(request.reply)
+        size = len(json.dumps([request.messages, schema, schema], ensure_ascii=False).encode(errors="replace"))
+        size += MOST_TOKENS_OF_FRAMING + MOST_TOKENS_AN_IMAGE * len(request.images)
+        return price(self.endpoint, Tokens(size, cap, cache_write=size)) or 0.0
 
 
 def _parsed(completion: Completion, reply: type[Reply]) -> Reply:

@@ -24,14 +24,16 @@ class CustomTransport:
         """The object is its owner's to close."""
 
     async def send(self, request: Request) -> Completion:
-        assert request.reply
         if request.images:
             raise RefusedError("a model object takes only text; name a model with vision by its string")
-        system, *turns = request.messages
-        parts = [system["content"], schema_instruction(request.reply)]
-        prompt = "\n\n".join(parts + [f"{turn['role'].title()}:\n{turn['content']}" for turn in turns])
+        parts = [message["content"] for message in request.messages if message["role"] == "system"]
+        parts += [schema_instruction(request.reply)] if request.reply else []
+        parts += [
+            f"{turn['role'].title()}:\n{turn['content']}" for turn in request.messages if turn["role"] != "system"
+        ]
+        extra = {"schema": request.reply} if self.takes_schema and request.reply else {}
         try:
-            result = await self.model.a_generate(prompt, **({"schema": request.reply} if self.takes_schema else {}))
+            result = await self.model.a_generate("\n\n".join(parts), **extra)
         except Exception as error:
             raise TransientError(f"a_generate raised {error!r}") from error
         if isinstance(result, tuple):  # DeepEval's own models return the cost beside the reply

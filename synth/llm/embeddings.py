@@ -13,6 +13,7 @@ from synth.llm.cache import cache_key
 from synth.llm.call import Completion, Tokens
 from synth.llm.client import Model
 from synth.llm.prices import price
+from synth.llm.responses import tokens_in
 
 # No token is shorter than a byte, so these keep within 8,192 tokens an input and 300,000 a request.
 LONGEST_INPUT_BYTES = 8000
@@ -29,24 +30,26 @@ async def embed(model: Model, texts: Sequence[str]) -> Vector:
     transport = model.transport
     if model.small or not isinstance(transport, HttpTransport):
         raise InputError("An embedder must be a model on an embeddings endpoint, such as text-embedding-3-small.")
-    texts = [text.encode()[:LONGEST_INPUT_BYTES].decode(errors="ignore") for text in texts]
+    texts = [text.encode(errors="replace")[:LONGEST_INPUT_BYTES].decode(errors="ignore") or " " for text in texts]
     vectors: dict[str, Vector] = {}
     for text in texts:
         if known := await model.shared.recall(cache_key(model.identity, text), counted=False):
             vectors[text] = _decoded(known)
 
     async def request(batch: list[str]) -> Completion:
-        reply = await transport.post("/embeddings", {"model": transport.endpoint.name, "input": batch})
+        reply, rates = await transport.post("/embeddings", {"model": transport.endpoint.name, "input": batch})
         try:
             by_index = {entry.get("index") or 0: _decoded(entry["embedding"]) for entry in reply["data"]}
             vectors.update({text: by_index[index] for index, text in enumerate(batch)})
-            return Completion("", Tokens((reply.get("usage") or {}).get("prompt_tokens") or 0))
+            return Completion("", tokens_in(reply), rates=rates)
         except (LookupError, TypeError, AttributeError, ValueError) as error:
             raise ProviderError(f"{model.label} did not answer with one embedding for each text.") from error
 
     async def fetch(batch: list[str]) -> None:
         size = len("".join(batch).encode())
-        await model.retrying(lambda: request(batch), size // 4, price(model.endpoint, Tokens(size)) or 0)
+        await model.caller.complete(
+            model.caller.next_name(), lambda: request(batch), size // 4, price(model.endpoint, Tokens(size)) or 0
+        )
         for text in batch:
             await model.shared.keep(cache_key(model.identity, text), base64.b64encode(vectors[text].tobytes()).decode())
 

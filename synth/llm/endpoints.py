@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from synth.errors import InputError
@@ -14,6 +15,23 @@ OPENAI_WRITER = "gpt-6-luna"
 OPENAI_CRITIC = "gpt-6.2-sol"
 EMBEDDED_MODEL = "HuggingFaceTB/SmolLM3-3B"
 CUSTOM_KEY_VARIABLE = "SYNTH_API_KEY"
+# The output cap includes hidden reasoning, which a model may do unasked.
+REASONING_ALLOWANCE = {"high": 16_000, "xhigh": 32_000, "max": 64_000}
+USUAL_ALLOWANCE = 4000
+# When OpenAI shuts a model down. None is a date that has passed.
+SHUTDOWNS: dict[str, date | None] = {
+    **dict.fromkeys(["gpt-5", "gpt-5-mini", "o3", "o4-mini", "gpt-4.1-nano"]),
+    **dict.fromkeys(["gpt-4o", "gpt-4o-mini", "gpt-4.1", "gpt-4.1-mini"], date(2027, 1, 14)),
+    "gpt-5.1": date(2027, 4, 1),
+}
+
+
+class Price(NamedTuple):
+    """In USD for a million tokens."""
+
+    input: float
+    output: float
+    cached: float
 
 
 @dataclass(frozen=True)
@@ -22,6 +40,10 @@ class Provider:
     key_variable: str | None = None
     cap_option: str = "max_tokens"
     enforces_schema: bool = True
+    hides_schema: bool = False
+    """It holds the model to the schema without showing it, so the prompt must."""
+    when_cut: str | None = "raise the server's context length"
+    """The fix, if it answers a long prompt that it has read only a part of. None for those that refuse instead."""
     gives_odds: bool = True
     """Whether to try for log-probabilities. The hosted services ignore them, or refuse them for reasoning models."""
     mostly_reasons: bool = False
@@ -33,22 +55,23 @@ class Provider:
     concurrency: int = 32
     timeout: float = 120
     options: Mapping[str, Any] = field(default_factory=dict)
+    header_variables: Mapping[str, str] = field(default_factory=dict)
 
 
-_hosted_service = partial(Provider, gives_odds=False, hosted=True)
+_hosted_service = partial(Provider, gives_odds=False, hosted=True, when_cut=None)
 _openai_service = partial(_hosted_service, cap_option="max_completion_tokens", mostly_reasons=True)
-
-
-def _on_this_machine(base_url: str) -> Provider:
-    """Desktop servers have small context windows and answer a few calls at a time."""
-    return Provider(base_url, free=True, questions_per_call=2, concurrency=2, timeout=600)
-
+# Desktop servers have small context windows and answer a few calls at a time.
+_desktop = partial(Provider, free=True, hides_schema=True, questions_per_call=2, concurrency=2, timeout=600)
 
 PROVIDERS = {
     "openai": _openai_service("https://api.openai.com/v1", "OPENAI_API_KEY", priced_as="openai"),
     "azure": _openai_service(key_variable="AZURE_OPENAI_API_KEY"),
     "anthropic": _hosted_service(
-        "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", enforces_schema=False, priced_as="anthropic"
+        "https://api.anthropic.com/v1",
+        "ANTHROPIC_API_KEY",
+        enforces_schema=False,
+        priced_as="anthropic",
+        header_variables={"anthropic-workspace-id": "ANTHROPIC_WORKSPACE_ID"},
     ),
     "gemini": _hosted_service(
         "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", priced_as="google"
@@ -57,13 +80,14 @@ PROVIDERS = {
         "https://openrouter.ai/api/v1",
         "OPENROUTER_API_KEY",
         priced_as="openrouter",
+        when_cut="name a model with a longer context",
         options={"provider": {"require_parameters": True}},
     ),
-    "ollama": _on_this_machine("http://localhost:11434/v1"),
-    "llamacpp": _on_this_machine("http://localhost:8080/v1"),
-    "lmstudio": _on_this_machine("http://localhost:1234/v1"),
-    "vllm": Provider("http://localhost:8000/v1", free=True),
-    "local": Provider(free=True, questions_per_call=1, concurrency=1, timeout=900),
+    "ollama": _desktop("http://localhost:11434/v1", when_cut="raise OLLAMA_CONTEXT_LENGTH"),
+    "llamacpp": _desktop("http://localhost:8080/v1", when_cut="start llama-server with a larger --ctx-size"),
+    "lmstudio": _desktop("http://localhost:1234/v1", when_cut="load the model with a longer context"),
+    "vllm": Provider("http://localhost:8000/v1", free=True, hides_schema=True),
+    "local": Provider(free=True, questions_per_call=1, concurrency=1, timeout=900, when_cut=None),
 }
 
 
@@ -73,25 +97,45 @@ class Endpoint:
     name: str
     base_url: str = ""
     key_variable: str | None = None
+    effort: str | None = None
+    price: Price | None = None
+    batched: bool = False
+
+    @cached_property
+    def provider(self) -> Provider:
+        address = urlsplit(self.base_url)
+        if not self.provider_name and address.port == 11434:
+            return Provider(hides_schema=True, when_cut=PROVIDERS["ollama"].when_cut)
+        provider = PROVIDERS.get(self.provider_name or "", Provider())
+        on_azure = (address.hostname or "").endswith(".azure.com")
+        if provider.hosted and self.base_url != provider.base_url and not on_azure:
+            # A gateway, which may be on the user's network, with any server behind it.
+            return replace(provider, hosted=False, when_cut=Provider.when_cut)
+        return provider
 
     @property
-    def provider(self) -> Provider:
-        return PROVIDERS.get(self.provider_name or "", Provider())
+    def reasoning_allowance(self) -> int:
+        return REASONING_ALLOWANCE.get(self.effort or "", USUAL_ALLOWANCE)
 
     @property
     def embedded(self) -> bool:
         return self.provider_name == "local"
 
     @property
-    def cuts_long_prompts(self) -> bool:
-        """Ollama drops what does not fit its context window, and answers as if it had read all."""
-        return self.provider_name == "ollama" or urlsplit(self.base_url).port == 11434
-
-    @property
     def label(self) -> str:
         """The name recorded in goldens. Datasets are shared, so it holds no address and no path."""
         name = os.path.basename(self.name) if self.name.lower().endswith(".gguf") else self.name
         return name if self.provider_name in (None, "openai") else f"{self.provider_name}:{name}"
+
+
+def retirement(endpoint: Endpoint) -> str | None:
+    """A sentence about an OpenAI model that has been shut down, or is to be."""
+    name = re.sub(r"-\d{4}-\d\d-\d\d$", "", endpoint.name)
+    if endpoint.provider_name != "openai" or name not in SHUTDOWNS:
+        return None
+    day = SHUTDOWNS[name]
+    fate = f"shuts {name} down on {day}" if day and day > date.today() else f"has shut {name} down"
+    return f"OpenAI {fate}. Use {OPENAI_WRITER} (cheap) or {OPENAI_CRITIC} (strong)."
 
 
 def default_models() -> tuple[str, str]:
@@ -111,7 +155,7 @@ def parse_model(text: str, key_variables: Mapping[str, str] | None = None) -> En
             raise InputError("The embedded model has no address. Use local, or NAME@URL for a server of your own.")
         return Endpoint("local", rest or EMBEDDED_MODEL)
     name = rest if provider_name else name
-    if not name or "://" in name:
+    if not name or "://" in name or not name.isprintable():
         raise InputError("A model needs a name. Write it as [provider:]name[@base-url], or use local.")
     if provider_name == "azure":
         return _azure(name, url)

@@ -30,12 +30,15 @@ def tallies() -> tuple[Usage, ...]:
 
 
 def usage_of(endpoint: Endpoint | None, tokens: Tokens) -> Usage:
+    cost = price(endpoint, tokens)
+    if not tokens.prompt and endpoint and (endpoint.price or not endpoint.provider.free):
+        cost = None  # the reply came with no bill
     return Usage(
         prompt_tokens=tokens.prompt,
         completion_tokens=tokens.completion,
         cached_tokens=tokens.cache_read,
         reasoning_tokens=tokens.reasoning,
-        cost_usd=price(endpoint, tokens),
+        cost_usd=cost,
     )
 
 

@@ -1,7 +1,7 @@
 """The models of one run, which share a ledger, a cache and a limit on calls in flight."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -9,9 +9,10 @@ from typing import Any, Self
 from synth.errors import InputError
 from synth.llm.cache import Cache
 from synth.llm.call import Tokens, Transport
+from synth.llm.calling import Caller
 from synth.llm.client import Model
 from synth.llm.custom import CustomTransport
-from synth.llm.endpoints import Endpoint, Provider, parse_model
+from synth.llm.endpoints import Endpoint, Price, Provider, parse_model, retirement
 from synth.llm.ledger import Ledger
 from synth.llm.prices import price
 from synth.llm.resident import ResidentTransport
@@ -29,6 +30,12 @@ class CallSettings:
     budget: float | None = None
     max_calls: int | None = None
     rpm: float | None = None
+    prices: Mapping[str, Price] = field(default_factory=dict)
+    """By model. The one under the empty name is for every other."""
+    reasoning_effort: str | None = None
+    verbose: bool | None = None
+    batch: Path | None = None
+    """Call through the Batch API, and keep the record of what has been submitted in this file."""
     cache_file: Path | None = None
     key_variables: Mapping[str, str] = field(default_factory=dict)
     cache_is_read_only: bool | None = None
@@ -41,11 +48,13 @@ class CallSettings:
 class ModelPool:
     def __init__(self, settings: CallSettings, observer: Observer, shared: Shared | None = None) -> None:
         """With `shared`, the cache, the counts and the limits are another pool's, and `ledger` stays empty."""
+        if shared and settings.batch:
+            raise InputError("A batch is worked by the provider, so it has no use for a cluster. Choose one.")
         self.settings = settings
         self.observer = observer
         self.ledger = Ledger(settings.budget, settings.max_calls)
         file = None if shared else settings.cache_file
-        self.cache = Cache(file, read_only=bool(settings.cache_is_read_only)) if file else None
+        self.cache = Cache(file, read_only=bool(settings.cache_is_read_only), notice=observer.notice) if file else None
         self.shared = shared or RunState(self.ledger, self.cache, settings.rpm)
         self.concurrency = 1
         self._models: dict[Endpoint | int, Model] = {}
@@ -59,33 +68,50 @@ class ModelPool:
         if self.cache:
             self.cache.close()
 
-    def get(self, model: Any) -> Model:
-        """The model for a model string or a user's own object. Nothing is started or sent yet."""
-        endpoint = parse_model(model, self.settings.key_variables) if isinstance(model, str) else None
+    def get(self, model: Any, *, live: bool = False) -> Model:
+        """For a model string or a user's own object. Nothing is started or sent yet. A `live` one is never batched."""
+        endpoint = self._endpoint(model, live) if isinstance(model, str) else None
         key = endpoint or id(model)
         if key not in self._models:
             self._models[key] = self._build(model, endpoint)
         return self._models[key]
+
+    def _endpoint(self, model: str, live: bool) -> Endpoint:
+        settings = self.settings
+        endpoint = parse_model(model, settings.key_variables)
+        batched = bool(settings.batch) and not live
+        if batched and endpoint.provider_name not in ("openai", None):
+            raise InputError(f"--batch uses OpenAI's Batch API, which {endpoint.label} lacks. Leave it out.")
+        if endpoint.embedded or not (batched or settings.prices or settings.reasoning_effort):
+            return endpoint
+        given = (settings.prices.get(name) for name in (model, endpoint.label, endpoint.name, ""))
+        return replace(
+            endpoint, effort=settings.reasoning_effort, price=next(filter(None, given), None), batched=batched
+        )
 
     def _build(self, model: Any, endpoint: Endpoint | None) -> Model:
         settings = self.settings
         provider = endpoint.provider if endpoint else Provider()
         label = endpoint.label if endpoint else type(model).__name__
         if settings.budget is not None and price(endpoint, Tokens()) is None:
-            raise InputError(f"{label} has no known price, so a budget cannot be kept. Use --max-calls instead.")
+            fix = f"Give it in USD for a million tokens, as in --price {label}=0.5/2, or use" if endpoint else "Use"
+            raise InputError(f"{label} has no known price, so a budget cannot be kept. {fix} --max-calls.")
+        if endpoint and (warning := retirement(endpoint)):
+            self.observer.notice(warning)
         # The embedded server takes one call at a time, and a call queued inside it could time out.
         concurrency = 1 if endpoint and endpoint.embedded else settings.concurrency or provider.concurrency
         self.concurrency = max(self.concurrency, concurrency)
-        return Model(
+        caller = Caller(
             label,
             endpoint,
             self._transport(endpoint, concurrency) if endpoint else CustomTransport(model),
-            shared=self.shared,
+            self.shared,
             concurrency=concurrency,
-            budgeted=settings.budget is not None,
-            questions_per_call=settings.questions_per_call or provider.questions_per_call,
             fault_tries=settings.fault_tries,
+            trace=self.observer.notice if settings.verbose else None,
         )
+        questions = settings.questions_per_call or provider.questions_per_call
+        return Model(caller, questions_per_call=questions, budgeted=settings.budget is not None)
 
     def _transport(self, endpoint: Endpoint, concurrency: int) -> Transport:
         from synth.llm.embedded.transport import EmbeddedTransport

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -13,7 +14,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 _DECODER = json.JSONDecoder(strict=False)
 _OBJECT_START = re.compile(r'\{\s*"')
-_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])')
+_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*"?)|,(?=\s*[}\]])')
 
 
 @lru_cache(maxsize=256)
@@ -21,9 +22,12 @@ def strict_schema(reply: type[BaseModel]) -> dict[str, Any]:
     """The reply's JSON Schema in the form that strict mode wants, less the titles, which only cost tokens."""
     schema = reply.model_json_schema()
     for shape in [schema, *schema.get("$defs", {}).values()]:
-        shape["additionalProperties"] = False
-        for part in [shape, *shape["properties"].values()]:
-            part.pop("title", None)
+        shape.pop("title", None)
+        if "properties" in shape:
+            shape |= {"additionalProperties": False, "required": list(shape["properties"])}
+            for part in shape["properties"].values():
+                part.pop("title", None)
+                part.pop("default", None)
     return schema
 
 
@@ -46,6 +50,10 @@ def _outermost_object(text: str) -> Any:
     try:
         return _DECODER.decode(text)
     except ValueError:
+        # Tags inside a string are its own, so whole JSON is looked for before any are cut at.
+        for whole in (text, text.partition("</think>")[2]):
+            with suppress(ValueError):
+                return _DECODER.decode(whole.strip().strip("`").removeprefix("json"))
         # What comes before a closing think tag is scratch work, whatever JSON it holds.
         final = text.rpartition("</think>")[2].partition("<think>")[0]
         tidied = _STRING_OR_TRAILING_COMMA.sub(lambda match: match[1] or "", final[final.index("{") :])

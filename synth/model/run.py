@@ -84,6 +84,11 @@ class Usage(BaseModel):
     def cost_in_words(self) -> str:
         return "cost unknown" if self.cost_usd is None else f"${self.cost_usd:.{4 if 0 < self.cost_usd < 0.1 else 2}f}"
 
+    def tokens_in_words(self) -> str:
+        cached = f" ({self.cached_tokens:,} cached)" if self.cached_tokens else ""
+        reasoning = f" ({self.reasoning_tokens:,} reasoning)" if self.reasoning_tokens else ""
+        return f"{self.prompt_tokens:,} tokens in{cached}, {self.completion_tokens:,} out{reasoning}"
+
     def brief(self) -> str:
         return f"{self.calls:,} call{'' if self.calls == 1 else 's'}, {self.cost_in_words()}"
 
