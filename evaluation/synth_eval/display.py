@@ -6,74 +6,81 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from synth.cli.terminal import console, print_card, say
+from synth.cli.terminal import console, print_card
 from synth.cli.text import plural, printable
 from synth.model.run import Usage
-from synth_eval.images import without_images
-from synth_eval.judge.checks import excerpt, in_words
+from synth_eval.reports import words
 from synth_eval.results import TestResult, Verdict
-from synth_eval.summary import Summary, Tally
-from synth_eval.test_case import LLMTestCase
+from synth_eval.run_file import Row, RunFile
+from synth_eval.summary import Summary
 
 MOST_LISTED = 5
+MOST_GROUPS = 5
 
 
 def print_results(rows: Sequence[TestResult], summary: Summary, usage: Usage, listing: str | None = None) -> None:
+    print_run(RunFile(rows=list(map(Row.of, rows)), summary=summary, usage=usage), listing)
+
+
+def print_run(run: RunFile, listing: str | None = None) -> None:
     """`listing` is all, passing or failing. None lists the first few cases that went wrong."""
     out = console()
     with out.capture() as captured:
-        _print(out, rows, summary, usage, listing)
+        _print_rows(out, run, listing)
+        _print_figures(out, run)
     # The caller's stream may not take every script, and results that were paid for must not be lost to that.
     print(captured.get().encode(out.encoding, "backslashreplace").decode(out.encoding), end="")
 
 
-def _print(out: Console, rows: Sequence[TestResult], summary: Summary, usage: Usage, listing: str | None) -> None:
-    wrong = [row for row in rows if any(result.success is False for result in row.metrics_data)]
-    listed = {"all": rows, "passing": [row for row in rows if row.success], "failing": wrong, None: wrong[:MOST_LISTED]}
-    for row in listed[listing]:
-        print_card(out, _card(row, summary, every_result=listing in ("all", "passing")))
+def _print_rows(out: Console, run: RunFile, listing: str | None) -> None:
+    wrong = words.went_wrong(run)
+    passing = [row for row in run.rows if row.verdict is Verdict.PASSED]
+    for row in {"all": run.rows, "passing": passing, "failing": wrong, None: wrong[:MOST_LISTED]}[listing]:
+        verdict = "n/a" if row.verdict is Verdict.NOT_APPLICABLE else row.verdict
+        card = words.card(row, 300, every_result=listing in ("all", "passing"))
+        print_card(out, [(verdict, row.id + " (flaky)" * row.flaky), *card])
     if listing is None and len(wrong) > MOST_LISTED:
-        say(out, f"And {plural(len(wrong) - MOST_LISTED, 'more case')} with a failed or errored result.", "dim")
+        _say(out, f"And {plural(len(wrong) - MOST_LISTED, 'more case')} with a failed or errored result.", "dim")
         out.print()
-    out.print(_table(summary))
-    out.print()
-    flaky = f" Flaky, counted apart: {_counts(summary.flaky)}." if summary.flaky.total else ""
-    say(out, f"{plural(summary.total, 'case')}: {_counts(summary)}.{flaky} {usage.brief()}.")
+
+
+def _print_figures(out: Console, run: RunFile) -> None:
+    summary = run.summary
+    metrics = [[words.metric_name(metric), *words.metric_figures(metric)] for metric in summary.metrics]
+    _print_table(out, ["Metric", *words.METRIC_HEADINGS], metrics)
+    for axis, groups in words.breakdowns(summary).items() if summary.failed else ():
+        which = f" (lowest {MOST_GROUPS} of {len(groups):,})" if len(groups) > MOST_GROUPS else ""
+        rows = [
+            [each.name, f"{each.passed:,}", f"{each.failed:,}", words.percent(each.pass_rate), words.interval(each)]
+            for each in groups[:MOST_GROUPS]
+        ]
+        _print_table(out, [axis.title() + which, "Passed", "Failed", "Rate", "95% CI"], rows)
+    for hint in summary.hints:
+        _say(out, f"Hint: {hint}", "yellow")
+    labels = [("run", run.identifier)] * bool(run.identifier) + [*run.hyperparameters.items()]
+    _say(out, ", ".join(f"{name}: {value}" for name, value in labels), "dim")
+    for line in (*words.totals(run), *words.remarks(run)):
+        _say(out, line)
     gate, colour = ("Passed", "green") if summary.gate_passed else ("Failed", "red")
-    say(out, f"{gate}. {summary.gate_reason}", f"bold {colour}")
+    _say(out, f"{gate}. {summary.gate_reason}", f"bold {colour}")
 
 
-def _card(row: TestResult, summary: Summary, *, every_result: bool) -> list[tuple[str, str | None]]:
-    case = row.test_case
-    texts = (
-        {"input": case.input, "output": case.output}
-        if isinstance(case, LLMTestCase)
-        else {"opens": case.turns[0].content}
-    )
-    results = [
-        ("", result.in_words(metric.name))
-        for result, metric in zip(row.metrics_data, summary.metrics, strict=True)
-        if every_result or result.success is False
-    ]
-    shown = [(label, excerpt(without_images(text), 300)) for label, text in texts.items()]
-    return [(row.verdict.replace("_", " "), row.name), *shown, *results]
-
-
-def _table(summary: Summary) -> Table:
+def _print_table(out: Console, headings: list[str], rows: list[list[str]]) -> None:
+    if not rows:
+        return
+    # A column of zeros gives its room to the names.
+    kept = [n for n, name in enumerate(headings) if name not in ("Errored", "N/A") or any(row[n] != "0" for row in rows)]
     table = Table(box=None, pad_edge=False, header_style="dim")
-    table.add_column("Metric", overflow="fold")
-    for heading in ("Passed", "Failed", "Errored", "N/A", "Mean", "Over"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    for metric in summary.metrics:
-        table.add_row(
-            Text(printable(metric.name + (" (flaky)" if metric.flaky else ""))),
-            *(f"{getattr(metric, verdict):,}" for verdict in Verdict),
-            "-" if metric.mean is None else f"{metric.mean:.2f}",
-            f"{metric.scored:,} of {metric.total:,}",
-        )
-    return table
+    table.add_column(headings[0], overflow="fold")
+    for place in kept[1:]:
+        table.add_column(headings[place], justify="right", no_wrap=True)
+    for row in rows:
+        table.add_row(*(Text(printable(row[place])) for place in kept))
+    out.print(table)
+    out.print()
 
 
-def _counts(tally: Tally) -> str:
-    counts = [f"{count:,} {in_words(verdict).lower()}" for verdict in Verdict if (count := getattr(tally, verdict))]
-    return ", ".join(counts) or "none"
+def _say(out: Console, text: str, style: str = "") -> None:
+    """Wrapped at words on a terminal, and whole in a log."""
+    if text:
+        out.print(Text(printable(text), style), soft_wrap=not out.is_terminal)

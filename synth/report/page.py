@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from synth.generate.kinds import labels_of
 from synth.ingest.corpus import Corpus
 from synth.model.golden import AnyGolden
 from synth.model.journal import Entry
 from synth.report import figures
+from synth.report.templates import fill
 
 MOST_DOCUMENTS = 500
 
@@ -19,15 +18,10 @@ def render(name: str, goldens: Sequence[AnyGolden], entries: Iterable[Entry], co
     accepted, rejections, usage = figures.history(entries)
     bins, overlap_by_kind = figures.overlaps(in_use)
     documents = figures.documents(in_use, corpus)
-    environment = Environment(
-        loader=PackageLoader("synth.report", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"number": "{:,}".format, "percent": "{:.0%}".format, "labels": labels_of}
-    return environment.get_template("page.html").render(
+    return fill(
+        "synth.report",
+        "page.html",
+        labels_of=labels_of,
         name=name,
         count=len(in_use),
         statuses=Counter(golden.standing for golden in goldens).most_common(),
