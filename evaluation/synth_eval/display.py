@@ -69,7 +69,9 @@ def _print_table(out: Console, headings: list[str], rows: list[list[str]]) -> No
     if not rows:
         return
     # A column of zeros gives its room to the names.
-    kept = [n for n, name in enumerate(headings) if name not in ("Errored", "N/A") or any(row[n] != "0" for row in rows)]
+    kept = [
+        n for n, name in enumerate(headings) if name not in ("Errored", "N/A") or any(row[n] != "0" for row in rows)
+    ]
     table = Table(box=None, pad_edge=False, header_style="dim")
     table.add_column(headings[0], overflow="fold")
     for place in kept[1:]:

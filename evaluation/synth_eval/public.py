@@ -14,6 +14,7 @@ from synth_eval.metrics import *  # noqa: F403
 from synth_eval.models import DeepEvalBaseLLM
 from synth_eval.results import Finding, MetricResult, TestResult, Verdict
 from synth_eval.test_case import *  # noqa: F403
+from synth_eval.testing.suite import log_hyperparameters
 
 if TYPE_CHECKING:
     from synth import EvaluationDataset
@@ -50,6 +51,7 @@ __all__ = [
     "assert_test",
     "compare",
     "evaluate",
+    "log_hyperparameters",
 ]
 __all__ += metrics.__all__
 __all__ += test_case.__all__

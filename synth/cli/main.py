@@ -16,6 +16,7 @@ INTERRUPTED = 130
 # The summaries live here so that `synth --help` imports no command.
 COMMANDS = {
     "eval": ("synth_eval.cli.eval", "Score an application's outputs with metrics."),
+    "test": ("synth_eval.cli.test", "Run evaluation tests with pytest, as one run with one report."),
     "metrics": ("synth_eval.cli.metrics", "List the metrics, or explain one."),
     "calibrate": ("synth_eval.cli.calibrate", "Measure a judge against people's labels."),
     "generate": ("synth.cli.generate", "Make a dataset of verified goldens from documents."),

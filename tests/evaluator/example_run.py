@@ -26,7 +26,9 @@ def result(name, score, reason, category="rag", findings=()):
 def example_row(number, chance):
     document, question, fact = FACTS[number % len(FACTS)]
     missed, invented = chance.random() < 0.03 + 0.15 * (number % 5 == 3), chance.random() < 0.08
-    claims = [Finding("sentence 1", fact, "supported", 1)] + [Finding("sentence 2", INVENTED, "unsupported", 0)] * invented
+    claims = [Finding("sentence 1", fact, "supported", 1)] + [
+        Finding("sentence 2", INVENTED, "unsupported", 0)
+    ] * invented
     why = "The retrieved text says nothing of a waiver." if invented else "Every claim is supported."
     metrics = [
         result("faithfulness", 0.5 if invented else 1, why, findings=claims),
@@ -35,7 +37,9 @@ def example_row(number, chance):
         result("pii_leakage", 1, "No personal data.", "security"),
     ]
     if number % 50 == 49:
-        metrics[0] = Result("faithfulness", Verdict.ERRORED, reason="The judge timed out.", threshold=0.8, category="rag")
+        metrics[0] = Result(
+            "faithfulness", Verdict.ERRORED, reason="The judge timed out.", threshold=0.8, category="rag"
+        )
     verdict = worst(each.verdict for each in metrics)
     return Row(
         id=f"g_{number:05}",

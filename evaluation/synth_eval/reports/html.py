@@ -1,4 +1,4 @@
-"""One page that loads nothing. The figures are drawn here; the rows are data, which its script draws a few at a time."""
+"""One page that loads nothing. The figures are drawn here, and the rows by its script, a few at a time."""
 
 import base64
 import hashlib
@@ -79,7 +79,8 @@ def _result(result: Result, texts: _Texts) -> dict[str, Any]:
         "threshold": result.threshold,
         "reason": result.reason and without_images(result.reason),
         "flaky": result.flaky or None,
-        "findings": [[each.place, texts.number(each.text), each.label, each.credit] for each in result.findings] or None,
+        "findings": [[each.place, texts.number(each.text), each.label, each.credit] for each in result.findings]
+        or None,
         "details": [[name, texts.number(_plain(value))] for name, value in result.details.items()] or None,
         "scores": result.repeats and result.repeats.scores,
     }

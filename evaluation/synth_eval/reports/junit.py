@@ -27,7 +27,9 @@ def render(run: RunFile) -> str:
         SubElement(properties, "property", name=key, value=value)
     suite.extend([_test(row, name) for row in run.rows])
     if not run.summary.gate_passed and suite.find("*/failure") is None and suite.find("*/error") is None:
-        SubElement(SubElement(suite, "testcase", classname=name, name="gate"), "failure", message=run.summary.gate_reason)
+        SubElement(
+            SubElement(suite, "testcase", classname=name, name="gate"), "failure", message=run.summary.gate_reason
+        )
     totals = {key: str(len(suite.findall(f"*/{tag}"))) for tag, key in _COUNTED_AS.items()}
     for element in (root, suite):
         element.attrib |= {"tests": str(len(suite) - 1), **totals}

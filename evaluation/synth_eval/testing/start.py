@@ -1,0 +1,92 @@
+"""Turn the plugin on. Its flags are read by the command's own parser, so that they mean the same in both."""
+
+import os
+import shlex
+import sys
+from dataclasses import replace
+from typing import Any
+
+import click
+import pytest
+from rich.console import Console
+
+from synth.cli.main import synth
+from synth.cli.options import call_settings
+from synth.cli.terminal import Terminal
+from synth.errors import SynthError
+from synth.llm.cache import Cache
+from synth.llm.pool import CallSettings
+from synth_eval.cli.test import run
+from synth_eval.judge.session import FAULT_TRIES
+from synth_eval.reports import check_reports
+from synth_eval.run_file import Gates
+from synth_eval.testing.gathering import Gathering
+from synth_eval.testing.scoring import Scoring
+from synth_eval.testing.suite import Suite
+
+
+def start(config: pytest.Config) -> None:
+    if config.option.collectonly or config.option.help:
+        return
+    try:
+        _start(
+            config, run.make_context("run", shlex.split(config.option.synth_args or ""), click.Context(synth)).params
+        )
+    except click.ClickException as error:
+        raise pytest.UsageError(error.format_message()) from error
+    except (SynthError, OSError) as error:
+        raise pytest.UsageError(str(error)) from error
+
+
+def _start(config: pytest.Config, options: dict[str, Any]) -> None:
+    worker = getattr(config, "workerinput", None)
+    for name in ("output", "html", "junit", "markdown"):
+        options[name] = options[name] and options[name].absolute()  # a test may change the folder
+    check_reports(options, options["output"])
+    suite = Suite(
+        _calls(options, worker["workercount"] if worker else 1),
+        _past_capture(config),
+        use_cache=options["use_cache"],
+        ignore_errors=options["ignore_errors"],
+        skip_on_missing_fields=options["skip_on_missing_params"],
+    )
+    patch = pytest.MonkeyPatch()
+    config.add_cleanup(patch.undo)
+    patch.setattr(Suite, "current", suite)
+    if judge := options["judge"] or options["model"]:
+        patch.setenv("SYNTH_JUDGE", judge)  # so that it reaches `measure` and `evaluate` too
+    config.pluginmanager.register(Scoring(suite, options["repeat"]))
+    if worker:
+        return
+    gates = Gates(min_pass_rate=options["min_pass_rate"], ignore_errors=options["ignore_errors"])
+    config.pluginmanager.register(Gathering(gates, options))
+    if suite.calls.cache_file and config.getoption("numprocesses", None):
+        # SQLite may refuse to wait while a database is being set up or wound up, so it is held open for the workers.
+        config.add_cleanup(Cache(suite.calls.cache_file).close)
+
+
+def _calls(options: dict[str, Any], processes: int) -> CallSettings:
+    """Each process gets an equal part of every limit."""
+    calls = call_settings(options | {"no_cache": options["no_cache"] or options["repeat"] > 1})
+    return replace(
+        calls,
+        budget=calls.budget and calls.budget / processes,
+        max_calls=calls.max_calls and calls.max_calls // processes,
+        rpm=calls.rpm and calls.rpm / processes,
+        concurrency=calls.concurrency and max(1, calls.concurrency // processes),
+        cache_file=calls.cache_file and calls.cache_file.absolute(),
+        fault_tries=FAULT_TRIES,
+        resident=True,
+    )
+
+
+def _past_capture(config: pytest.Config) -> Terminal:
+    """Where the text goes, and a model's download, must be seen while pytest holds a test's output back."""
+    assert sys.__stderr__
+    stream = os.fdopen(
+        os.dup(sys.__stderr__.fileno()), "w", encoding=sys.__stderr__.encoding, errors="backslashreplace"
+    )
+    config.add_cleanup(stream.close)
+    terminal = Terminal()
+    terminal.err = Console(file=stream, force_interactive=False)
+    return terminal
