@@ -47,8 +47,8 @@ class _Texts(dict[str, int]):
 
 def _row(row: Row, texts: _Texts) -> dict[str, Any]:
     said = {"input": row.input, "output": row.actual_output, "expected": row.expected_output, "error": row.error}
-    places = (filter(None, [each.source, each.page and f"page {each.page}", each.heading]) for each in row.evidence)
-    found = {
+    places = (filter(None, [each.source, f"page {each.page}" * bool(each.page), each.heading]) for each in row.evidence)
+    found: dict[str, Any] = {
         **{name: without_images(text) for name, text in said.items() if text is not None},
         "id": row.id,
         "verdict": row.verdict,
@@ -58,7 +58,7 @@ def _row(row: Row, texts: _Texts) -> dict[str, Any]:
         "flaky": row.flaky or None,
         "flipped": row.flipped or None,
         "metrics": [_result(result, texts) for result in row.metrics],
-        "chunks": row.retrieval_context and list(map(texts.number, row.retrieval_context)),
+        "chunks": None if row.retrieval_context is None else list(map(texts.number, row.retrieval_context)),
         "evidence": [
             [texts.number(each.quote), " · ".join(place)] for each, place in zip(row.evidence, places, strict=True)
         ],
@@ -71,7 +71,7 @@ def _row(row: Row, texts: _Texts) -> dict[str, Any]:
 
 
 def _result(result: Result, texts: _Texts) -> dict[str, Any]:
-    found = {
+    found: dict[str, Any] = {
         "name": result.name,
         "verdict": result.verdict,
         "category": result.category,

@@ -140,7 +140,7 @@ document.addEventListener("click", ({ target: { dataset } }) => {
   if (!dataset?.axis) return;
   form.elements[dataset.axis].value = dataset.value;
   refresh();
-  form.scrollIntoView({ behavior: "smooth" });
+  list.scrollIntoView({ behavior: "smooth" });
 });
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target === form.elements.search) return;

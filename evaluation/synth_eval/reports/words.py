@@ -44,7 +44,8 @@ def labels(run: RunFile) -> list[tuple[str, str]]:
 def totals(run: RunFile) -> Iterator[str]:
     summary = run.summary
     cached = f" ({run.usage.cached_calls:,} more from the cache)" if run.usage.cached_calls else ""
-    yield f"{plural(summary.total, 'case')}: {counts(summary)}. {run.usage.brief()}{cached}."
+    cost = "cost unknown" if run.usage.cost_usd is None else f"${run.usage.cost_usd:.4f}"
+    yield f"{plural(summary.total, 'case')}: {counts(summary)}. {plural(run.usage.calls, 'call')}{cached}, {cost}."
     if summary.pass_rate is not None:
         yield f"Pass rate {percent(summary.pass_rate)} (95% interval {interval(summary)})."
 

@@ -44,8 +44,8 @@ class Scoring:
         attempts: list[list[Row]] = []
         try:
             while len(attempts) < self.repeat and all(attempts) and not (attempts and suite.stopped):
-                attempts.append(rows := [])
-                suite.rows = rows
+                suite.rows = []
+                attempts.append(suite.rows)
                 try:
                     if len(attempts) == 1:
                         yield
