@@ -26,7 +26,6 @@ class Placer:
         self.corpus = corpus
         self.coverage = Coverage(corpus)
         self.offers = Offers(self.coverage, guided=guided)
-        self.barren: set[tuple[str, int]] = set()
         self.groups: defaultdict[str, list[int]] = defaultdict(list)
         for index in range(len(corpus.usable)):
             self.groups[corpus.group_of(index)].append(index)
@@ -60,7 +59,11 @@ class _Pick(NamedTuple):
 
 
 class Round:
-    """Slots placed one after another, each counted as if it had already given a golden."""
+    """Slots placed one after another, each counted as if it had already given a golden.
+
+    Each kind has its own queues of groups and chunks, so that what has nothing left for it is not looked at again.
+    An entry that a slot of another kind has made out of date is put right when it comes to the front.
+    """
 
     def __init__(self, placer: Placer, rng: random.Random) -> None:
         self.placer, self.coverage, self.rng = placer, placer.coverage, rng
@@ -68,33 +71,39 @@ class Round:
         self._taken: set[Sentence] = set()
         self._goldens = coverage.group_goldens.copy()
         self._bare: dict[str, set[Section]] = {}
-        self._chunks: dict[str, list[tuple[bool, int, float, int]]] = {}
+        self._uses = coverage.chunk_uses.copy()
+        self._chunks: dict[tuple[str, str], list[tuple[bool, int, float, int]]] = {}
         for group, indexes in placer.groups.items():
             self._bare[group] = {
                 section
                 for section in map(coverage.section_of, indexes)
                 if section not in coverage.section_goldens and coverage.section_misses[section] < MISSES_TO_STAY_FIRST
             }
-            self._chunks[group] = sorted(self._entry(index, coverage.chunk_uses[index]) for index in indexes)
-        self._queue = sorted(self._need(group, rng.random()) for group in placer.groups)
+        needs = sorted(self._need(group, rng.random()) for group in placer.groups)
+        self._groups: defaultdict[str, list[_Need]] = defaultdict(needs.copy)
 
     def place(self, slot: Slot) -> bool:
         """In the neediest group that suits its kind well, or else in the best of the few neediest."""
+        queue = self._groups[slot.kind]
         tried: list[_Need] = []
         picks: dict[str, _Pick] = {}
-        while self._queue and len(picks) < GROUPS_TO_COMPARE:
+        while queue and len(picks) < GROUPS_TO_COMPARE:
+            if (need := self._need(queue[0].group, queue[0].chance)) != queue[0]:
+                heapq.heapreplace(queue, need)
+                continue
             best = max(picks.values(), default=None, key=_rank)
-            next_is_better_off = best and tried[-1][:2] < self._queue[0][:2]
+            next_is_better_off = best and tried[-1][:2] < need[:2]
             if next_is_better_off or (best and best.score >= WELL_SUITED and self._is_its_best(best, tried[-1])):
                 break
-            tried.append(need := heapq.heappop(self._queue))
+            heapq.heappop(queue)
             has_room = self._goldens[need.group] < self.placer.corpus.quota(need.group)
             if has_room and (pick := self._best_in_group(slot.kind, need.group)):
                 picks[need.group] = pick
+                tried.append(need)
         if picks:
             self._take(slot, *max(picks.items(), key=lambda pair: _rank(pair[1])))
         for need in tried:
-            heapq.heappush(self._queue, self._need(need.group, need.chance))
+            heapq.heappush(queue, self._need(need.group, need.chance))
         return bool(picks)
 
     @staticmethod
@@ -106,50 +115,40 @@ class Round:
         load = (goldens + misses / 2) / self.placer.corpus.share(len(self.placer.groups[group]))
         return _Need(goldens > 0 or misses >= MISSES_TO_STAY_FIRST, not self._bare[group], load, chance, group)
 
-    def _entry(self, index: int, uses: int) -> tuple[bool, int, float, int]:
-        return not self._is_bare(index), uses, self.rng.random(), index
+    def _entry(self, index: int) -> tuple[bool, int, float, int]:
+        return not self._is_bare(index), self._uses[index], self.rng.random(), index
 
     def _is_bare(self, index: int) -> bool:
         section = self.coverage.section_of(index)
         return section in self._bare[section[0]]
 
     def _take(self, slot: Slot, group: str, pick: _Pick) -> None:
-        slot.anchors, slot.origin = pick.offer.anchors, pick.offer.origin
+        anchor, origin = self.placer.offers.anchor, pick.offer.origin
+        slot.anchors, slot.origin = list(map(anchor, pick.offer.spots)), anchor(origin) if origin else None
         first = slot.anchors[0]
         slot.already_asked = self.coverage.asked.get((first.source, first.start), [])[-3:]
-        self._taken.update((anchor.source, anchor.start) for anchor in slot.anchors)
+        self._taken.update((each.source, each.start) for each in slot.anchors)
         self._goldens[group] += 1
+        self._uses[pick.chunk] += 1
         if pick.opens_a_section:
             self._bare[group].remove(self.coverage.section_of(pick.chunk))
         else:  # what is left bare has nothing to ask about, and must not keep the group at the front
             self._bare[group].clear()
 
     def _best_in_group(self, kind: str, group: str) -> _Pick | None:
-        queue = self._chunks[group]
-        seen: list[tuple[int, int]] = []
+        if (queue := self._chunks.get((kind, group))) is None:
+            queue = self._chunks[kind, group] = sorted(map(self._entry, self.placer.groups[group]))
         picks: list[_Pick] = []
         while queue and len(picks) < CHUNKS_TO_COMPARE:
             was_covered, uses, _, index = heapq.heappop(queue)
-            if not was_covered and not self._is_bare(index):
-                heapq.heappush(queue, self._entry(index, uses))
-                continue
-            seen.append((index, uses))
-            if offer := self._best_in_chunk(kind, index):
+            if uses != self._uses[index] or (not was_covered and not self._is_bare(index)):
+                heapq.heappush(queue, self._entry(index))
+            elif offer := self.placer.offers.best(kind, index, self._taken):
                 score = offer.score - uses * 0.7 + self.rng.random() * 0.5
                 picks.append(_Pick(not was_covered and offer.score >= WORTH_ASKING, score, offer, index))
-        best = max(picks, key=_rank, default=None)
-        for index, uses in seen:
-            heapq.heappush(queue, self._entry(index, uses + (best is not None and index == best.chunk)))
-        return best
-
-    def _best_in_chunk(self, kind: str, index: int) -> Offer | None:
-        if (kind, index) in self.placer.barren:
-            return None
-        offers = list(self.placer.offers.of(kind, index))
-        if not offers:
-            self.placer.barren.add((kind, index))
-        free = (each for each in offers if self._taken.isdisjoint((at.source, at.start) for at in each.anchors))
-        return max(free, key=lambda offer: offer.score, default=None)
+        for pick in picks:
+            heapq.heappush(queue, self._entry(pick.chunk))
+        return max(picks, key=_rank, default=None)
 
 
 def _rank(pick: _Pick) -> tuple[bool, float]:
