@@ -29,9 +29,13 @@ def write_documents(folder: Path, paragraphs: list[list[str]], count: int, exten
         path.write_bytes("\n\n".join(parts).encode())
 
 
-def main(source: str, extension: str = ".txt") -> None:
+def paragraphs_of(source: str) -> list[list[str]]:
     texts = (file.read_text(encoding="utf-8") for file in sorted(Path(source).rglob("*.txt")))
-    paragraphs = [line.split() for text in texts for line in text.splitlines() if len(line) > 200]
+    return [line.split() for text in texts for line in text.splitlines() if len(line) > 200]
+
+
+def main(source: str, extension: str = ".txt") -> None:
+    paragraphs = paragraphs_of(source)
     seconds = []
     for count in (1_000, 10_000):
         with tempfile.TemporaryDirectory() as folder:

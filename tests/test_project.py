@@ -11,7 +11,17 @@ from pathlib import Path
 import jsonschema
 from support import ROOT, SAMPLE_DOCS, generate, saved
 
-LAYERS = {"model": 0, "llm": 1, "ingest": 2, "dataset": 3, "generate": 4, "review": 4, "report": 5, "cli": 6}
+LAYERS = {
+    "model": 0,
+    "llm": 1,
+    "cluster": 2,
+    "ingest": 2,
+    "dataset": 3,
+    "generate": 4,
+    "review": 4,
+    "report": 5,
+    "cli": 6,
+}
 
 
 def test_the_schemas_are_current():

@@ -66,12 +66,13 @@ def command(output: Path, as_json: bool, **options: Any) -> int:
     job = _job(output, options, terminal)
 
     def report(*, stopped: bool) -> bool:
-        if not (summary := job.summary()) or not job.generation:
+        if not (summary := job.summary()):
             return False
         if as_json:
             print_json(summary.model_dump(mode="json"))
         elif summary.added or not stopped:
-            print_summary(summary, job.generation.added, output, time.monotonic() - started, stopped=stopped)
+            samples = list(job.results.first_of_kind.values())
+            print_summary(summary, samples, output, time.monotonic() - started, stopped=stopped)
         return summary.written >= summary.requested
 
     try:
@@ -86,14 +87,14 @@ def command(output: Path, as_json: bool, **options: Any) -> int:
 def _dry_run(output: Path, as_json: bool, options: dict[str, Any]) -> int:
     from synth.cli.summary import print_estimate
     from synth.cli.terminal import Terminal, print_json
-    from synth.dataset.files import load_goldens
+    from synth.dataset.files import each_golden
     from synth.generate.pipeline import Store
 
     with Terminal() as terminal:
         if options["embedder"]:
             terminal.notice("A dry run calls no embedder: it links chunks by their terms, and omits that cost.")
         job = _job(output, options | {"embedder": None, "no_cache": True}, terminal)
-        estimate = asyncio.run(job.estimate(Store(load_goldens(output, terminal.notice))))
+        estimate = asyncio.run(job.estimate(Store(each_golden(output, terminal.notice))))
     if as_json:
         print_json(estimate.model_dump(mode="json"))
     else:

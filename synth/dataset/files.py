@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,6 +13,11 @@ from synth.dataset.spellings import AS_USUAL, Notice, Spelling
 from synth.errors import InputError
 from synth.model.golden import AnyGolden
 from synth.observer import log
+
+BLOCK_BYTES = 4_000_000
+
+Stamp = tuple[int, int, int]
+"""Tells whether a file has changed since it was written."""
 
 
 def check_name(path: Path) -> None:
@@ -58,6 +63,34 @@ def load_goldens(path: Path, notice: Notice = log.warning, spelling: Spelling = 
     return Content(path, read_bytes(path), notice, spelling).goldens
 
 
+def each_golden(path: Path, notice: Notice = log.warning) -> Iterator[AnyGolden]:
+    """As `load_goldens`, but JSON Lines is read a block at a time, so that little is held however long the file."""
+    if _is_utf8_lines(path) and not Changes(path).size():
+        return _block_by_block(path, notice)
+    return iter(load_goldens(path, notice))
+
+
+def _is_utf8_lines(path: Path) -> bool:
+    if format_of(path) != "jsonl" or not path.is_file():
+        return False
+    check_size(path, path.stat().st_size)
+    with path.open("rb") as file:
+        return b"\0" not in file.read(4)
+
+
+def _block_by_block(path: Path, notice: Notice) -> Iterator[AnyGolden]:
+    lines_before = 0
+    with path.open("rb") as file:
+        while lines := file.readlines(BLOCK_BYTES):
+            try:
+                # Empty lines stand in for those before, so that a notice names the right one.
+                yield from Content(path, b"\n" * lines_before + b"".join(lines), notice).goldens
+            except InputError:
+                Content(path, read_bytes(path))  # raises it again, with its place in the whole file
+                raise
+            lines_before += len(lines)
+
+
 def goldens_by_id(path: Path, notice: Notice) -> dict[str, AnyGolden]:
     """As `load_goldens`, of a file that must exist, and with an id for each."""
     check_exists(path)
@@ -79,36 +112,57 @@ def save_goldens(path: Path, goldens: Sequence[AnyGolden]) -> None:
     Changes(path).path.unlink(missing_ok=True)
 
 
-def append_goldens(path: Path, goldens: Sequence[AnyGolden]) -> None:
-    """Add those whose ids are new. The file is read afresh, so edits made during a run survive."""
+def append_goldens(path: Path, goldens: Sequence[AnyGolden], last: Stamp | None = None) -> Stamp | None:
+    """Add those whose ids are new. The file is read afresh, so edits made during a run survive.
+
+    `last` is what the call before gave, for a caller that has only new ids since. It spares parsing an unchanged file.
+    """
     with write_lock(path):
         if not path.exists():
             Changes(path).path.unlink(missing_ok=True)  # they were to a dataset that has been deleted
-        data = read_bytes(path)
-        content = content_to_change(path, data)
-        known = {golden.id for golden in content.goldens if golden.id}
-        if not (new := [golden for golden in goldens if golden.id not in known]):
-            return
-        if content.format == "jsonl" and b"\0" not in data[:4]:  # in UTF-8, so every byte can stay
-            write_atomically(path, data + b"\n" * (data[-1:] not in (b"", b"\n")) + content.encode(new))
+        if _is_utf8_lines(path):  # so every byte can stay
+            if new := _new(goldens, () if last == _stamp(path) else _block_by_block(path, lambda _: None)):
+                write_atomically(path, _extended(path, Content(path).encode(new)))
         else:
-            write_atomically(path, content.encode([*content.goldens, *new]))
+            content = content_to_change(path, read_bytes(path))
+            if new := _new(goldens, content.goldens):
+                write_atomically(path, content.encode([*content.goldens, *new]))
+        return _stamp(path) if path.exists() else None
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def _new(goldens: Sequence[AnyGolden], held: Iterable[AnyGolden]) -> list[AnyGolden]:
+    known = {golden.id for golden in held if golden.id}
+    return [golden for golden in goldens if golden.id not in known]
+
+
+def _stamp(path: Path) -> Stamp:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _extended(path: Path, lines: bytes) -> Iterator[bytes]:
+    ending = b"\n"
+    with path.open("rb") as file:
+        while block := file.read(BLOCK_BYTES):
+            ending = block[-1:]
+            yield block
+    yield b"\n" * (ending != b"\n") + lines
+
+
+def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
     with staged(path, content) as put_in_place:
         put_in_place()
 
 
 @contextmanager
-def staged(path: Path, content: bytes) -> Iterator[Callable[[], object]]:
+def staged(path: Path, content: bytes | Iterable[bytes]) -> Iterator[Callable[[], object]]:
     """Write beside the file, and give the quick step that replaces it."""
     target = path.resolve()  # through a link, not over it
     target.parent.mkdir(parents=True, exist_ok=True)
     temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     try:
         with temporary.open("wb") as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():

@@ -1,6 +1,7 @@
 """Take one batch of planned slots through every stage."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from synth.generate.candidate import Candidate
 from synth.generate.checking import check
@@ -12,20 +13,28 @@ from synth.generate.recipe import Recipe
 from synth.generate.repair import repair
 from synth.generate.style import style
 from synth.generate.voice import Voice
+from synth.ingest.corpus import Corpus
 from synth.llm.cache import cache_key
 from synth.model.run import Outcome, Slot
 
 Batch = list[Slot]
 
 
-async def make(batch: Batch, recipe: Recipe, placer: Placer | None) -> list[Outcome]:
-    candidates = [candidate_for(slot, recipe, placer) for slot in batch]
+class Bench(NamedTuple):
+    """What the stages work with, beside the candidates."""
+
+    recipe: Recipe
+    corpus: Corpus | None
+
+
+async def make(bench: Bench, candidates: list[Candidate]) -> list[Outcome]:
+    recipe = bench.recipe
     await draft(candidates, recipe)
     await evolve(candidates, recipe)
     unchecked: Sequence[Candidate] = candidates
     while unchecked:
         await style(unchecked, recipe)
-        await check(unchecked, recipe, placer.corpus if placer else None)
+        await check(unchecked, recipe, bench.corpus)
         unchecked = fall_back(unchecked) + await repair(unchecked, recipe)
     return [outcome_of(candidate, recipe) for candidate in candidates]
 

@@ -1,7 +1,7 @@
 """Spot a question that has been asked already. Words settle most pairs, and the critic settles the rest."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 
@@ -55,6 +55,9 @@ class Repeat:
         return lines
 
 
+Suspicions = list[list[Repeat]]
+
+
 class Duplicates:
     def __init__(self) -> None:
         self._asked: list[Asked] = []
@@ -63,29 +66,34 @@ class Duplicates:
         self._by_key: defaultdict[str | int, list[int]] = defaultdict(list)
 
     def add(self, golden: AnyGolden) -> None:
-        asked = Asked.of(golden)
-        if self._by_wording.setdefault(asked.wording, asked) in self._withdrawn:
-            self._by_wording[asked.wording] = asked
+        self._add(Asked.of(golden))
+
+    def _add(self, asked: Asked) -> None:
+        if self._by_wording.setdefault(wording := asked.wording, asked) in self._withdrawn:
+            self._by_wording[wording] = asked
         self._withdrawn.discard(asked)
+        number = len(self._asked)
         for key in _keys(asked):
             holders = self._by_key[key]
-            holders.append(len(self._asked))
+            holders.append(number)
             del holders[:-MOST_GOLDENS_FOR_A_KEY]
         self._asked.append(asked)
 
     async def sift(self, goldens: Sequence[AnyGolden], critic: Role) -> list[Repeat | None]:
         """Add them in order, and give for each the repeat that it turns out to be, if any."""
+        return await settle(self.suspect(goldens), critic)
+
+    def suspect(self, goldens: Sequence[AnyGolden]) -> Suspicions:
+        """Add them in order, and give for each what it repeats, or may repeat, by its words."""
         suspicions = []
         for golden in goldens:
-            suspicions.append(self._suspect(Asked.of(golden)))
-            self.add(golden)
-        await _settle([repeat for repeats in suspicions for repeat in repeats if not repeat.fault], critic)
-        verdicts = [next((repeat for repeat in repeats if repeat.fault), None) for repeats in suspicions]
-        # One that fell for want of a reply is in no dataset, and may be asked again.
-        self._withdrawn.update(
-            each.new for each in verdicts if each and each.fault and each.fault[0] is Reason.NO_REPLY
-        )
-        return verdicts
+            suspicions.append(self._suspect(asked := Asked.of(golden)))
+            self._add(asked)
+        return suspicions
+
+    def withdraw(self, repeats: Iterable[Repeat]) -> None:
+        """One that fell for want of a reply is in no dataset, and may be asked again."""
+        self._withdrawn.update(each.new for each in repeats if each.fault and each.fault.reason is Reason.NO_REPLY)
 
     def _suspect(self, new: Asked) -> list[Repeat]:
         if (twin := self._by_wording.get(new.wording)) and twin not in self._withdrawn:
@@ -113,7 +121,13 @@ def _keys(asked: Asked) -> list[str | int]:
     return [*terms(f"{asked.question} {asked.answer}"), *asked.quotes]
 
 
-async def _settle(repeats: Sequence[Repeat], critic: Role) -> None:
+async def settle(suspicions: Suspicions, critic: Role) -> list[Repeat | None]:
+    """For each golden, the repeat that it turns out to be, if any."""
+    await _put_to([repeat for repeats in suspicions for repeat in repeats if not repeat.fault], critic)
+    return [next((repeat for repeat in repeats if repeat.fault), None) for repeats in suspicions]
+
+
+async def _put_to(repeats: Sequence[Repeat], critic: Role) -> None:
     if critic.small:
         for repeat in repeats:
             margin = await critic.margin(repeat, repeat.lines(with_answers=False), _SAME)

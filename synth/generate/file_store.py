@@ -2,13 +2,14 @@
 
 import asyncio
 import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from filelock import FileLock, Timeout
 
-from synth.dataset.files import append_goldens, check_name, load_goldens
+from synth.dataset.files import Stamp, append_goldens, check_name, each_golden
 from synth.dataset.journal import Journal
 from synth.dataset.workspace import workspace
 from synth.errors import InputError
@@ -25,12 +26,12 @@ CHECKPOINT_SHARE = 0.05
 
 class FileStore(Store):
     def __init__(self, path: Path) -> None:
-        super().__init__()
         check_name(path)
         self.path = path
         self.journal = Journal(path)
         self._fingerprint = ""
         self._unsaved: list[AnyGolden] = []
+        self._stamp: Stamp | None = None
         self._next_checkpoint = 0.0
         self._timer: asyncio.TimerHandle | None = None
 
@@ -46,7 +47,6 @@ class FileStore(Store):
         try:
             append_goldens(self.path, [])  # a file that cannot be added to is refused before anything is paid for
             self._recover()
-            self.goldens = load_goldens(self.path)
         except BaseException:
             self._lock.release()
             raise
@@ -58,18 +58,21 @@ class FileStore(Store):
         finally:
             self._lock.release()
 
-    def resume(self, fingerprint: str) -> tuple[list[Outcome], list[Batch]]:
+    def goldens(self) -> Iterable[AnyGolden]:
+        return each_golden(self.path)
+
+    def resume(self, fingerprint: str, learn: Callable[[Outcome], None]) -> list[Batch]:
         self._fingerprint = fingerprint
-        history: list[Outcome] = []
         planned: list[Batch] = []
-        for entry in self.journal.entries():
-            if entry.fingerprint == fingerprint:
-                planned = entry.batches or planned
-                history += entry.outcomes
-        done = {outcome.slot.number for outcome in history}
-        unfinished = [rest for batch in planned if (rest := [slot for slot in batch if slot.number not in done])]
-        # A provider's bad day says nothing about the sentence that was being asked about.
-        return [o for o in history if not (o.rejection and o.rejection.reason is Reason.NO_REPLY)], unfinished
+        done: set[int] = set()
+        for entry in (entry for entry in self.journal.entries() if entry.fingerprint == fingerprint):
+            planned = entry.batches or planned
+            for outcome in entry.outcomes:
+                done.add(outcome.slot.number)
+                # A provider's bad day says nothing about the sentence that was being asked about.
+                if not (outcome.rejection and outcome.rejection.reason is Reason.NO_REPLY):
+                    learn(outcome)
+        return [rest for batch in planned if (rest := [slot for slot in batch if slot.number not in done])]
 
     def planned(self, batches: list[Batch]) -> None:
         self.journal.append(Entry(event="planned", fingerprint=self._fingerprint, batches=batches))
@@ -108,7 +111,7 @@ class FileStore(Store):
         if not self._unsaved:
             return
         started = time.monotonic()
-        append_goldens(self.path, self._unsaved)
+        self._stamp = append_goldens(self.path, self._unsaved, self._stamp)
         self.journal.append(Entry(event="saved"))
         self._unsaved = []
         self._next_checkpoint = started + max(CHECKPOINT_SECONDS, (time.monotonic() - started) / CHECKPOINT_SHARE)

@@ -5,11 +5,14 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from synth.cluster.crew import Alone
 from synth.errors import InputError
+from synth.generate.batch import Bench
 from synth.generate.estimate import estimate
 from synth.generate.kinds import kinds_with
 from synth.generate.pipeline import Generation, Store
 from synth.generate.recipe import Recipe
+from synth.generate.results import Results
 from synth.generate.roles import Role
 from synth.generate.sources import Documents, Material, Source
 from synth.ingest.language import language_code, language_of
@@ -17,7 +20,7 @@ from synth.llm.endpoints import default_models
 from synth.llm.pool import CallSettings, ModelPool, destination
 from synth.model.config import Evolution, EvolutionConfig, FiltrationConfig, StylingConfig, Variation
 from synth.model.document import Chunk
-from synth.model.golden import AnyGolden, ConversationalGolden
+from synth.model.golden import AnyGolden
 from synth.model.run import Estimate, Summary
 from synth.observer import Observer
 
@@ -40,6 +43,7 @@ class Job:
     observer: Observer
     earlier: Sequence[AnyGolden] = ()
     """Made before, and not to be repeated."""
+    results: Results = field(default_factory=Results)
     generation: Generation | None = field(default=None, init=False)
     """Set once the work starts, so that what was done can be reported after a stop."""
 
@@ -47,15 +51,11 @@ class Job:
         async with self._prepared(store) as generation:
             if generation.held < generation.target:
                 self._announce(generation.recipe)
-                await generation.run()
+                await generation.run(Alone(Bench(generation.recipe, generation.corpus), generation.pool.concurrency))
 
     async def estimate(self, store: Store) -> Estimate:
         async with self._prepared(store) as generation:
             return await estimate(generation)
-
-    def goldens(self) -> list[AnyGolden]:
-        """Those that the dataset held, and those added since."""
-        return [*self.generation.store.goldens, *self.generation.added] if self.generation else []
 
     def summary(self) -> Summary | None:
         if not (generation := self.generation):
@@ -63,9 +63,9 @@ class Job:
         return Summary(
             requested=generation.target,
             written=generation.held,
-            added=len(generation.added),
+            added=self.results.added,
             kinds=dict((+generation.planner.held).most_common()),
-            rejected=generation.reasons(),
+            rejected=dict(self.results.reasons.most_common()),
             skipped=generation.skipped,
             notes=generation.planner.notes(generation.target),
             usage=generation.ledger.usage,
@@ -75,9 +75,6 @@ class Job:
     async def _prepared(self, store: Store) -> AsyncIterator[Generation]:
         if self.count is not None:
             _check_count(self.count)
-        if any(isinstance(golden, ConversationalGolden) != self.conversations for golden in store.goldens):
-            held = "single questions" if self.conversations else "conversations"
-            raise InputError(f"The dataset holds {held}, and the two sorts cannot share one. Name another file.")
         if self.conversations and self.styling.variation:
             raise InputError("Surface variation is for single questions. Describe how people type in a persona.")
         async with ModelPool(self.calls, self.observer) as pool:
@@ -91,6 +88,7 @@ class Job:
                 store,
                 target=_check_count(self.count or material.usual_count),
                 pool=pool,
+                results=self.results,
             )
             yield self.generation
 

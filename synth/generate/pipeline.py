@@ -1,36 +1,46 @@
 """The one pipeline: plan a round, work its batches at once, accept in plan order, and refill what was rejected."""
 
 import asyncio
-from collections import Counter, deque
-from dataclasses import dataclass, field
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
-from synth.generate.batch import Batch, in_batches, make
-from synth.generate.duplicates import Duplicates
+from synth.cluster.crew import Crew
+from synth.errors import InputError
+from synth.generate.batch import Batch, Bench, candidate_for, in_batches, make
+from synth.generate.duplicates import Duplicates, Repeat, Suspicions, settle
 from synth.generate.outcomes import turn_down
 from synth.generate.plan.placer import Placer
 from synth.generate.plan.planner import Planner
 from synth.generate.recipe import Recipe
+from synth.generate.results import Results
 from synth.generate.sources import Material
 from synth.llm.cache import cache_key
 from synth.llm.pool import ModelPool
-from synth.model.golden import AnyGolden
-from synth.model.run import Outcome, Rejection, Usage
+from synth.model.golden import AnyGolden, ConversationalGolden
+from synth.model.run import Outcome, Usage
 
 # Later rounds learn from earlier ones, so a model that cannot do the job is found out before it costs much.
 FIRST_ROUND_BATCHES = 16
 LARGEST_ROUND = 8192
 
 
-@dataclass
+Made = tuple[list[Outcome], list[Repeat | None]]
+"""A batch's outcomes, and for each of its goldens the earlier one that it repeats, if any."""
+
+
 class Store:
     """Where a generation starts from, and where its work goes. This one keeps nothing."""
 
-    goldens: list[AnyGolden] = field(default_factory=list)
+    def __init__(self, goldens: Iterable[AnyGolden] = ()) -> None:
+        self._goldens = goldens
 
-    def resume(self, fingerprint: str) -> tuple[list[Outcome], list[Batch]]:
-        """What earlier runs with this fingerprint finished, and the batches that they left unfinished."""
-        return [], []
+    def goldens(self) -> Iterable[AnyGolden]:
+        return self._goldens
+
+    def resume(self, fingerprint: str, learn: Callable[[Outcome], None]) -> list[Batch]:
+        """Tell what earlier runs with this fingerprint finished, and give the batches that they left unfinished."""
+        return []
 
     def planned(self, batches: list[Batch]) -> None:
         """Called before any of these batches is paid for."""
@@ -40,50 +50,53 @@ class Store:
 
 
 class Generation:
-    def __init__(self, material: Material, recipe: Recipe, store: Store, *, target: int, pool: ModelPool) -> None:
+    def __init__(
+        self, material: Material, recipe: Recipe, store: Store, *, target: int, pool: ModelPool, results: Results
+    ) -> None:
         self.corpus = material.corpus
         self.skipped = list(self.corpus.skipped) if self.corpus else []
         self.recipe = recipe
         self.store = store
         self.target = target
-        self.concurrency = pool.concurrency
+        self.results = results
+        self.pool = pool
         self.ledger = pool.ledger
         self.observer = pool.observer
         placer = Placer(self.corpus, guided=recipe.writer.small) if self.corpus else None
         self.planner = Planner(placer, recipe.weights, recipe.rewrites, recipe.seed)
         self.duplicates = Duplicates()
-        self.ids = {golden.id for golden in (*store.goldens, *material.seeds)}
-        self.added: list[AnyGolden] = []
-        self.rejections: list[Rejection] = []
+        self.ids: set[str | None] = set()
         self._recorded = Usage()
-        for golden in store.goldens:
+        for golden in store.goldens():
+            if isinstance(golden, ConversationalGolden) != recipe.conversations:
+                held = "single questions" if recipe.conversations else "conversations"
+                raise InputError(f"The dataset holds {held}, and the two sorts cannot share one. Name another file.")
             self.planner.count_golden(golden)
+            results.note_held(golden)
+            self._never_repeat(golden)
         for golden in material.seeds:
             self.planner.steer_clear_of(golden)
-        for golden in (*store.goldens, *material.seeds):
-            if golden.review.status != "stale":  # a stale golden's question may be asked again, of the new text
-                self.duplicates.add(golden)
+            self._never_repeat(golden)
 
     @property
     def held(self) -> int:
         return self.planner.held.total()
 
-    async def run(self) -> None:
-        await self._work(self._that_fit(self.recall()))
+    async def run(self, crew: Crew[Bench]) -> None:
+        await self._work(self._that_fit(self.recall()), crew)
         while self.held < self.target and (batches := self._plan_round()):
             self.store.planned(batches)
-            await self._work(batches)
+            await self._work(batches, crew)
 
     def recall(self) -> list[Batch]:
         """Learn from earlier runs on the same text and settings, and give the batches that they left unfinished."""
         fingerprint = cache_key(self.corpus and self.corpus.fingerprint, self.recipe.identity())[:16]
-        history, unfinished = self.store.resume(fingerprint)
-        for outcome in history:
-            self.planner.count_outcome(outcome)
-        return unfinished
+        return self.store.resume(fingerprint, self.planner.count_outcome)
 
-    def reasons(self) -> dict[str, int]:
-        return dict(Counter(rejection.reason.value for rejection in self.rejections).most_common())
+    def _never_repeat(self, golden: AnyGolden) -> None:
+        self.ids.add(golden.id)
+        if golden.review.status != "stale":  # a stale golden's question may be asked again, of the new text
+            self.duplicates.add(golden)
 
     def _that_fit(self, batches: list[Batch]) -> list[Batch]:
         room, fitting = self.target - self.held, []
@@ -98,30 +111,45 @@ class Generation:
         most = min(max(FIRST_ROUND_BATCHES * size, 4 * self.planner.accepted.total()), LARGEST_ROUND)
         return in_batches(self.planner.plan(min(self.target - self.held, most)), size)
 
-    async def _work(self, batches: list[Batch]) -> None:
-        turns = asyncio.Semaphore(self.concurrency)
-
-        async def in_turn(batch: Batch) -> list[Outcome]:
-            async with turns:
-                return await make(batch, self.recipe, self.planner.placer)
-
-        # Work runs only so far ahead of the oldest unfinished batch, which bounds memory.
-        waiting = (asyncio.create_task(in_turn(batch)) for batch in batches)
-        running = deque(islice(waiting, 4 * self.concurrency))
+    async def _work(self, batches: list[Batch], crew: Crew[Bench]) -> None:
+        waiting = self._started(batches, crew)
+        running: deque[asyncio.Task[Made]] = deque()
+        dropped: list[Repeat] = []
         try:
-            while running:
+            for _ in batches:
+                # Work runs only so far ahead of the oldest unfinished batch, which bounds memory.
+                running.extend(islice(waiting, max(0, 4 * crew.width - len(running))))
                 self._show_progress()
-                if (await asyncio.wait([running[0]], timeout=0.5))[0]:
-                    await self._accept(running.popleft().result())
-                    running.extend(islice(waiting, 1))
+                while not (await asyncio.wait([running[0]], timeout=0.5))[0]:
+                    self._show_progress()
+                outcomes, repeats = running.popleft().result()
+                self._accept(outcomes, repeats)
+                dropped += filter(None, repeats)
         finally:
             for task in running:
                 task.cancel()
             await asyncio.gather(*running, return_exceptions=True)
+        self.duplicates.withdraw(dropped)  # only now, so that the order of replies decides nothing
 
-    async def _accept(self, outcomes: list[Outcome]) -> None:
+    def _started(self, batches: Sequence[Batch], crew: Crew[Bench]) -> Iterator[asyncio.Task[Made]]:
+        """Each is compared with those before it in plan order, but none waits for the critic's word on another."""
+
+        async def made(batch: Batch, turn: asyncio.Event, next_turn: asyncio.Event) -> Made:
+            outcomes = await crew.run(make, [candidate_for(slot, self.recipe, self.planner.placer) for slot in batch])
+            await turn.wait()
+            suspicions = self.duplicates.suspect([outcome.golden for outcome in outcomes if outcome.golden])
+            next_turn.set()
+            if not any(suspicions):
+                return outcomes, [None] * len(suspicions)
+            return outcomes, await crew.run(_settle, suspicions, urgent=True)
+
+        turn = asyncio.Event()
+        turn.set()
+        for batch in batches:
+            yield asyncio.create_task(made(batch, turn, turn := asyncio.Event()))
+
+    def _accept(self, outcomes: list[Outcome], repeats: list[Repeat | None]) -> None:
         passed = [(outcome, outcome.golden) for outcome in outcomes if outcome.golden]
-        repeats = await self.duplicates.sift([golden for _, golden in passed], self.recipe.critic)
         for (outcome, golden), repeat in zip(passed, repeats, strict=True):
             if repeat and repeat.fault:
                 turn_down(outcome, *repeat.fault)
@@ -130,18 +158,20 @@ class Generation:
                 golden.id = f"g_{cache_key(golden.id)[:10]}"
             self.ids.add(golden.id)
             self.planner.count_golden(golden)
-            self.added.append(golden)
         for outcome in outcomes:
             self.planner.count_outcome(outcome)
             if self.corpus:
                 self.corpus.publish(outcome)
-            if outcome.rejection:
-                self.rejections.append(outcome.rejection)
+            self.results.note(outcome)
         outcomes[-1].spent = self.ledger.usage + self._recorded.times(-1)
         self._recorded = self.ledger.usage.model_copy()
         self.store.finished(outcomes)
         self._show_progress()
 
     def _show_progress(self) -> None:
-        detail = f"{self.held} of {self.target} accepted, {len(self.rejections)} rejected, {self.ledger.usage.brief()}"
-        self.observer.progress("Generating", self.held, self.target, detail)
+        counts = f"{self.held} of {self.target} accepted, {self.results.reasons.total()} rejected"
+        self.observer.progress("Generating", self.held, self.target, f"{counts}, {self.ledger.usage.brief()}")
+
+
+async def _settle(bench: Bench, suspicions: Suspicions) -> list[Repeat | None]:
+    return await settle(suspicions, bench.recipe.critic)

@@ -14,6 +14,7 @@ from synth.generate.contexts import checked_contexts
 from synth.generate.file_store import FileStore
 from synth.generate.job import Job
 from synth.generate.pipeline import Store
+from synth.generate.results import KeptResults
 from synth.generate.sources import Contexts, Documents, Goldens, Scratch, Source
 from synth.llm.pool import CallSettings
 from synth.model.config import (
@@ -203,6 +204,7 @@ class Synthesizer:
     ) -> list[Sort]:
         conversations = sort is ConversationalGolden
         cache_file = workspace(Path(output).resolve().parent) / "cache.sqlite" if output else None
+        results = KeptResults()
         job = Job(
             source=source,
             count=num_goldens,
@@ -216,6 +218,7 @@ class Synthesizer:
             calls=CallSettings(concurrency=self.max_concurrent, cache_file=cache_file),
             observer=Observer(),
             earlier=self.synthetic_conversational_goldens if conversations else self.synthetic_goldens,
+            results=results,
         )
 
         def as_asked(goldens: Iterable[AnyGolden]) -> list[Sort]:
@@ -227,7 +230,8 @@ class Synthesizer:
             try:
                 await job.run(store)
             finally:
-                goldens = as_asked(job.goldens())
+                goldens = as_asked(results.goldens if job.generation else ())
+                self.rejections = results.rejections
                 self._keep(job, goldens)
         self._report(job.observer)
         return goldens
@@ -243,7 +247,6 @@ class Synthesizer:
         known = {(each.id, each.question) for each in earlier}
         added = [each for each in goldens if (each.id, each.question) not in known]
         self.summary = job.summary()
-        self.rejections = job.generation.rejections if job.generation else []
         self.synthetic_goldens += [each for each in added if isinstance(each, Golden)]
         self.synthetic_conversational_goldens += [each for each in added if isinstance(each, ConversationalGolden)]
 

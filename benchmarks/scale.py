@@ -1,0 +1,60 @@
+"""Time and memory of large runs on the meter. Usage: scale.py TEXT_FOLDER generate|eval [SIZE...] [-- FLAG...]
+
+`generate` makes SIZE goldens from a tenth as many documents of 10 kB, and then one more, which shows the cost of
+resuming. `eval` scores SIZE cases with five RAG metrics. Each FLAG goes to the command, as in `-- --cluster local`.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from evaluation_cost import FIVE, meter
+from generation_cost import METER
+from ingest_scale import paragraphs_of, write_documents
+from measure import Run, run_synth
+
+SIZES = (10_000, 100_000)
+GOLDENS_A_DOCUMENT = 10
+
+
+def generate(source: str, size: int, folder: Path, model: str, flags: list[str]) -> Run:
+    (documents := folder / "documents").mkdir()
+    write_documents(documents, paragraphs_of(source), size // GOLDENS_A_DOCUMENT, ".txt")
+    command = ("generate", documents, "-o", folder / "goldens.jsonl", "--model", model, "--json", *flags)
+    run = run_synth(*command, "-n", size)
+    summary = json.loads(run.output)
+    print(f"{summary['written']:,} goldens, {summary['usage']['calls']:,} calls: {figures(run, size)}", flush=True)
+    again = run_synth(*command, "-n", size + 1)
+    print(f"  one more: {again.seconds:.1f} s, {again.peak_mib:.0f} MiB", flush=True)
+    return run
+
+
+def evaluate(source: str, size: int, folder: Path, model: str, flags: list[str]) -> Run:
+    with (cases := folder / "cases.jsonl").open("wb") as file:
+        subprocess.run([sys.executable, METER.with_name("rag_cases.py"), source, str(size)], stdout=file, check=True)
+    run = run_synth("eval", cases, "--judge", model, "--json", *(f"--metric={name}" for name in FIVE), *flags)
+    result = json.loads(run.output)
+    print(f"{len(result['rows']):,} cases, {result['usage']['calls']:,} calls: {figures(run, size)}", flush=True)
+    return run
+
+
+def figures(run: Run, size: int) -> str:
+    return f"{run.seconds:.1f} s ({1000 * run.seconds / size:.1f} ms each), {run.peak_mib:.0f} MiB"
+
+
+def main(source: str, command: str, *rest: str) -> None:
+    end = rest.index("--") if "--" in rest else len(rest)
+    sizes, flags = [int(size) for size in rest[:end]] or SIZES, list(rest[end + 1 :])
+    seconds = []
+    for size in sizes:
+        with tempfile.TemporaryDirectory() as folder, meter(["--max-seconds", "86400"]) as url:
+            work = {"generate": generate, "eval": evaluate}[command]
+            seconds.append(work(source, size, Path(folder), f"meter@{url}", flags).seconds)
+    if len(sizes) > 1:
+        print(f"{sizes[-1] / sizes[0]:g} times the size takes {seconds[-1] / seconds[0]:.1f} times as long.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
