@@ -56,7 +56,15 @@ class ScriptedJudge(StandIn):
         return json.loads(call.body["messages"][0]["content"].rpartition("fits this schema: ")[2])
 
     def reply(self, schema, prompt):
-        return {key: self._field(key, shape, prompt) for key, shape in schema["properties"].items()}
+        def defined(shape):
+            return schema["$defs"][shape["$ref"].rpartition("/")[2]]
+
+        return {
+            key: {number: self._entry(defined(each), prompt) for number, each in defined(shape)["properties"].items()}
+            if "$ref" in shape
+            else self._field(key, shape, prompt)
+            for key, shape in schema["properties"].items()
+        }
 
     def _field(self, key, shape, prompt):
         if key == "reason":
@@ -65,18 +73,13 @@ class ScriptedJudge(StandIn):
             return self.answer([shape.get("anyOf", [shape])[0]["maximum"]], prompt)
         if key == "label":
             return self.answer(_labels(shape), prompt)
-        if shape["items"]["type"] == "string":
-            return [f"Written {key} {number}." for number in (1, 2)][: shape["maxItems"]]
-        key, inner = list(shape["items"]["properties"].items())[1]
-        fill = self._field if key == "label" else self._parts
-        return [{"id": number, key: fill(key, inner, prompt)} for number in range(1, shape["minItems"] + 1)]
+        return [f"Written {key} {number}." for number in (1, 2)][: shape["maxItems"]]
 
-    def _parts(self, key, shape, prompt):
-        given = self.answer(_labels(shape["items"]["properties"]["label"]), prompt)
-        parts = [
-            each if isinstance(each, tuple) else ("a part", each)
-            for each in (given if isinstance(given, list) else [given])
-        ]
+    def _entry(self, shape, prompt):
+        given = self.answer(_labels(shape.get("anyOf", [shape])[0]), prompt)
+        if not isinstance(given, list):
+            return given
+        parts = [each if isinstance(each, tuple) else ("a part", each) for each in given]
         return [{"text": text, "label": label} for text, label in parts]
 
 

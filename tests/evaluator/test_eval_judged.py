@@ -78,7 +78,7 @@ def test_a_good_case_passes_and_a_bad_one_fails(judge, key):
 def miscounted(change):
     def reply(judge, call):
         fields = json.loads(judge.content(call))
-        lists = {key: change(value) for key, value in fields.items() if isinstance(value, list) and "id" in value[0]}
+        lists = {key: change(value) for key, value in fields.items() if isinstance(value, dict)}
         return completion(json.dumps(fields | lists if lists else {"reason": "Fine.", "label": [], "score": []}))
 
     return reply
@@ -91,7 +91,10 @@ def refusal(judge, call):
 
 
 def unknown_values(judge, call, label="perhaps"):
-    fields = json.loads(judge.content(call), object_hook=lambda each: each | {"label": label, "score": 11})
+    def spoilt(fields):
+        return dict.fromkeys(fields, label) if "1" in fields else fields | {"label": label, "score": 11}
+
+    fields = json.loads(judge.content(call), object_hook=spoilt)
     return completion(json.dumps(fields))
 
 
@@ -103,10 +106,11 @@ BREAKAGES = {
     "filtered": lambda judge, call: failure(400, "filtered", "content_filter"),
     "null": lambda judge, call: completion(None),
     "empty object": lambda judge, call: completion("{}"),
-    "empty lists": miscounted(lambda entries: []),
-    "one too few": miscounted(lambda entries: entries[1:]),
-    "one too many": miscounted(lambda entries: [*entries, {**entries[0], "id": len(entries) + 1}]),
-    "wrong ids": miscounted(lambda entries: [{**entry, "id": 0} for entry in entries]),
+    "empty lists": miscounted(lambda entries: {}),
+    "no parts": miscounted(lambda entries: {number: [] for number in entries}),
+    "one too few": miscounted(lambda entries: dict(list(entries.items())[1:])),
+    "one too many": miscounted(lambda entries: {**entries, len(entries) + 1: entries["1"]}),
+    "wrong ids": miscounted(lambda entries: dict(enumerate(entries.values()))),
     "unknown labels": unknown_values,
     "null labels": lambda judge, call: unknown_values(judge, call, None),
 }
@@ -125,7 +129,7 @@ def test_a_broken_judge_never_passes_any_metric(judge, breakage):
 
 @pytest.mark.parametrize("received", [0, 1, 6])
 def test_e1_a_wrong_count_is_retried_then_errored_with_both_counts(judge, received):
-    entries = [{"id": number + 1, "label": "relevant"} for number in range(received)]
+    entries = {number + 1: "relevant" for number in range(received)}
     judge.intercept = lambda call: completion(json.dumps({"reason": "All fine.", "sentences": entries}))
     with pytest.raises(se.ReplyError, match=f"expected 4 verdicts, received {received}"):
         se.AnswerRelevancyMetric().measure(case("Why?", "It is red. It is big. It is old. It is mine."))
@@ -133,7 +137,7 @@ def test_e1_a_wrong_count_is_retried_then_errored_with_both_counts(judge, receiv
 
 
 def test_verdicts_are_matched_by_id_and_not_by_order(judge):
-    entries = [{"id": 2, "label": "irrelevant"}, {"id": 1, "label": "relevant"}]
+    entries = {2: "irrelevant", 1: "relevant"}
     judge.intercept = lambda call: completion(json.dumps({"reason": "", "sentences": entries}))
     metric = se.AnswerRelevancyMetric()
     metric.measure(case("Colour?", "It is red. Buy socks."))

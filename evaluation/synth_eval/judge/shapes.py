@@ -1,13 +1,11 @@
 """The replies that a judge may give. Anything else is asked for again, and then is an error."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, WithJsonSchema, create_model
-
-from synth.llm.replies import strict_schema
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model
+from typing_extensions import TypeAliasType
 
 Labels = tuple[str, ...]
 
@@ -32,47 +30,32 @@ def _one_of(labels: Labels) -> Any:
     return Annotated[Literal[labels], BeforeValidator(tidied)]
 
 
-def _counted(count: int) -> Callable[[Any], Any]:
-    def check(entries: Any) -> Any:
-        if isinstance(entries, list) and len(entries) != count:
+def _one_each(key: str, entry: Any, count: int) -> Any:
+    """Entries under their items' numbers, so that none can slip to another item, at half the tokens of an id field."""
+
+    def counted(entries: object) -> object:
+        if isinstance(entries, dict | list) and len(entries) != count:
             raise ValueError(f"expected {count} verdicts, received {len(entries)}")
         return entries
 
-    return check
-
-
-def _in_order(entries: list[Any]) -> list[Any]:
-    if sorted(entry.id for entry in entries) != list(range(1, len(entries) + 1)):
-        raise ValueError(f"expected each id from 1 to {len(entries)} once")
-    return sorted(entries, key=lambda entry: entry.id)
-
-
-def _entry(**fields: Any) -> Any:
-    """Its schema is written in place, which takes fewer tokens than a reference."""
-    shape = create_model("Entry", **fields)
-    return Annotated[shape, WithJsonSchema(strict_schema(shape))]
-
-
-def _one_each(entry: Any, count: int) -> Any:
-    size = Field(min_length=count, max_length=count)
-    return Annotated[list[entry], size, BeforeValidator(_counted(count)), AfterValidator(_in_order)]
+    # The short name is written once for each item.
+    fields: dict[str, Any] = dict.fromkeys(map(str, range(1, count + 1)), TypeAliasType(key[0].upper(), entry))
+    return Annotated[create_model(key.title(), **fields), BeforeValidator(counted)]
 
 
 @lru_cache(maxsize=512)
 def labels_reply(*lists: tuple[str, Labels, int]) -> type[BaseModel]:
-    """For each list's key, labels and length: exactly one labelled entry for each item."""
-    fields: dict[str, Any] = {
-        key: _one_each(_entry(id=int, label=_one_of(labels)), count) for key, labels, count in lists
-    }
+    """For each list's key, labels and length: exactly one label for each item."""
+    fields: dict[str, Any] = {key: _one_each(key, _one_of(labels), count) for key, labels, count in lists}
     return create_model("Reply", reason=str, **fields)
 
 
 @lru_cache(maxsize=512)
-def parts_reply(key: str, part: str, labels: Labels, count: int) -> type[BaseModel]:
-    """Each item has at least one part, so that an empty list can never stand for "nothing wrong"."""
-    labelled: Any = _entry(text=str, label=_one_of(labels))
-    parts: dict[str, Any] = {f"{part}s": Annotated[list[labelled], Field(min_length=1)]}
-    items: dict[str, Any] = {key: _one_each(_entry(id=int, **parts), count)}
+def parts_reply(key: str, labels: Labels, count: int) -> type[BaseModel]:
+    """A label for an item that is all one part, or else its parts. An empty list cannot stand for "nothing wrong"."""
+    label = _one_of(labels)
+    part: Any = create_model("Part", text=str, label=label)
+    items: dict[str, Any] = {key: _one_each(key, label | Annotated[list[part], Field(min_length=1)], count)}
     return create_model("Reply", **items, reason=str)
 
 
