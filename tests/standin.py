@@ -108,6 +108,9 @@ class Script:
 
     def _one(self, item):
         fields = tuple(item.shape)
+        if fields[0] == "draft":  # two stages in one reply
+            draft = self.draft(item)["question"]
+            return {"draft": draft, **self.rewrite(Item(f"{item.text}\nDraft: {draft}", item.shape))}
         if fields[0] == "flaw":
             failed = self.critic(item)
             return {"flaw": " ".join(failed), **{check: check not in failed for check in fields[1:]}}

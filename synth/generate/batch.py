@@ -1,5 +1,6 @@
 """Take one batch of planned slots through every stage."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,9 +16,15 @@ from synth.generate.style import style
 from synth.generate.voice import Voice
 from synth.ingest.corpus import Corpus
 from synth.llm.cache import cache_key
+from synth.llm.endpoints import Provider
 from synth.model.run import Outcome, Slot
 
 Batch = list[Slot]
+
+# A reply takes as long as it has items, so a round that would leave the provider idle is cut finer. The user's own
+# concurrency has no say in this, since one seed must give one dataset.
+BATCHES_AT_ONCE = Provider().concurrency
+SMALLEST_BATCH = 4
 
 
 class Bench(NamedTuple):
@@ -51,8 +58,9 @@ def candidate_for(slot: Slot, recipe: Recipe, placer: Placer | None) -> Candidat
     return Candidate(slot, facts, origin, language, translated=set(spoken) != {language}, voice=voice, seed=seed)
 
 
-def in_batches(slots: Sequence[Slot], size: int) -> list[Batch]:
+def in_batches(slots: Sequence[Slot], largest: int) -> list[Batch]:
     """Of one kind each where that fills a batch, since each kind's rewrite takes a call. What is left over shares."""
+    size = min(largest, max(SMALLEST_BATCH, math.ceil(len(slots) / BATCHES_AT_ONCE)))
     batches, left_over = [], []
     for kind in dict.fromkeys(slot.kind for slot in slots):
         of_kind = [slot for slot in slots if slot.kind == kind]

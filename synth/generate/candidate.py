@@ -126,6 +126,9 @@ class Candidate:
     def fact_lines(self) -> list[str]:
         return [shown for fact in self.facts for shown in fact.lines(2)]
 
+    def already_asked_lines(self) -> list[str]:
+        return [line("Ask something other than:", question) for question in self.slot.already_asked]
+
     def quotes(self) -> list[str]:
         """The evidence as the critic sees it, passage by passage."""
         return [passage.quoted(indexes) for passage, indexes in zip(self.passages, self.cited, strict=False)]

@@ -9,11 +9,12 @@ from synth.generate.candidate import Candidate, Fact
 from synth.generate.cues import conditional, without_twists
 from synth.generate.guided.naming import draft_comparisons
 from synth.generate.recipe import Recipe
+from synth.generate.rewrites import is_drafted_by_its_rewrite
 from synth.generate.roles import Prompt
 from synth.generate.scratch import draft_from_scratch
 from synth.generate.word_checks import draft_fault
 from synth.ingest.terms import terms
-from synth.llm.tasks import Task, line
+from synth.llm.tasks import Task
 from synth.model.config import Evolution
 
 
@@ -48,7 +49,7 @@ def draft_prompt(candidate: Candidate, fact: Fact, *, small: bool) -> Prompt[Dra
     kinds = [candidate.kind, *candidate.slot.then] if is_main else []
     # A small model asks about whatever it is shown, so it gets no more background than it must have.
     lines = fact.lines(0 if small else 2, without_twists(fact.text, kinds))
-    lines += [line("Ask something other than:", question) for question in candidate.slot.already_asked if is_main]
+    lines += candidate.already_asked_lines() if is_main else []
     return lines + candidate.language_line(), Draft
 
 
@@ -56,7 +57,7 @@ async def draft(candidates: Sequence[Candidate], recipe: Recipe) -> None:
     writer = recipe.writer
     prompt = partial(draft_prompt, small=writer.small)
     await draft_from_scratch([each for each in candidates if not each.facts], recipe)
-    candidates = [each for each in candidates if each.facts]
+    candidates = [each for each in candidates if each.facts and not is_drafted_by_its_rewrite(each, recipe)]
     if writer.small:
         await draft_comparisons([each for each in candidates if each.kind == Evolution.COMPARATIVE], writer)
         candidates = [each for each in candidates if each.kind != Evolution.COMPARATIVE]

@@ -8,7 +8,7 @@ from synth.generate.candidate import Candidate
 from synth.generate.guided.choice import guided_rewrite
 from synth.generate.kinds import KINDS, Kind
 from synth.generate.recipe import Recipe
-from synth.generate.rewrites import Rewrite, Rewritten, general_rewrite
+from synth.generate.rewrites import Rewrite, Rewritten, drafting_rewrite, general_rewrite, is_drafted_by_its_rewrite
 from synth.generate.roles import Fault, Prompt
 from synth.generate.word_checks import question_fault
 from synth.ingest.terms import words
@@ -55,7 +55,10 @@ def _begin(candidate: Candidate, kind: Kind, recipe: Recipe) -> Rewrite | None:
     guided = guided_rewrite(candidate, kind.name) if is_guided else None
     if is_guided and not guided and candidate.steps and kind.name in KINDS:
         return None  # left to itself, a small model would only spoil what it has
-    rewrite = guided or general_rewrite(kind, grounded=bool(candidate.facts))
+    if not candidate.steps and is_drafted_by_its_rewrite(candidate, recipe):
+        rewrite = drafting_rewrite(kind)
+    else:
+        rewrite = guided or general_rewrite(kind, grounded=bool(candidate.facts))
     candidate.begin(kind, worked=rewrite.worked, guided=bool(guided))
     return rewrite
 

@@ -37,10 +37,9 @@ class Invented(BaseModel):
 
 
 def _prompt(candidate: Candidate) -> Prompt[Invented]:
-    avoid = [line("Ask something other than:", question) for question in candidate.slot.already_asked]
     examples = [line("A real user asked:", example) for example in candidate.voice.examples]
     angle = ANGLES[candidate.slot.number % len(ANGLES)]
-    return [*examples, *avoid, f"Angle: {angle}", *candidate.language_line()], Invented
+    return [*examples, *candidate.already_asked_lines(), f"Angle: {angle}", *candidate.language_line()], Invented
 
 
 async def draft_from_scratch(candidates: Sequence[Candidate], recipe: Recipe) -> None:

@@ -1,7 +1,7 @@
 """Which language a text is in, and what to call it in a prompt."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from synth.errors import InputError
 from synth.ingest.terms import words
@@ -45,8 +45,15 @@ def _wording(chunk: Chunk) -> str:
     return " ".join(kept)
 
 
-def could_be(text: str, language: str) -> bool:
-    if language == "en" and _plainly_english(text):
+def _mostly_among(text: str, known: Container[str]) -> bool:
+    """Short words are left out, since many are common to several languages."""
+    found = [word in known for word in words(text) if len(word) > 3]
+    is_ascii = all(letter.isascii() for letter in text if letter.isalpha())
+    return is_ascii and sum(found) >= max(1, len(found) / 2)
+
+
+def could_be(text: str, language: str, known_english: Container[str] = ()) -> bool:
+    if language == "en" and (_plainly_english(text) or _mostly_among(text, known_english)):
         return True
     scores = _ranked(text)
     return language not in scores or scores[language] >= max(scores.values()) - max(_DOUBT, len(text.encode()) / 4)

@@ -1,6 +1,7 @@
 """What a golden claims about itself, and what the critic finds."""
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from synth.generate.kinds import Kind
@@ -33,6 +34,8 @@ class Claim:
     first_question: str | None = None
     second_answer: str | None = None
     language: str | None = None
+    known_english: Container[str] = ()
+    """Words that pass for English in the free check."""
     style: list[str] = field(default_factory=list)
     """What is asked of this one golden's style, beyond that of the dataset."""
     free_form: bool = False

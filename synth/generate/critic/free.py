@@ -91,5 +91,6 @@ def _wording_faults(claim: Claim, answer: str) -> Iterator[Fault]:
 
 
 def _language_faults(claim: Claim, text: str, what: str) -> Iterator[Fault]:
-    if claim.language and len(text.encode()) >= _SHORTEST_TO_TELL_LANGUAGE and not could_be(text, claim.language):
+    can_tell = len(text.encode()) >= _SHORTEST_TO_TELL_LANGUAGE
+    if claim.language and can_tell and not could_be(text, claim.language, claim.known_english):
         yield Fault(Reason.WRONG_LANGUAGE, f"the {what} is not in {language_name(claim.language)}")
