@@ -70,7 +70,7 @@ def test_g2_a_model_that_fails_everything_is_given_up_on_whatever_the_size(stand
     standin.critic = lambda item: ["agrees"]
     result = generate(standin, write_manuals(tmp_path / "docs", files=20, sections=40), 2000)
     assert (result.code, result.json["written"], list(result.json["rejected"])) == (1, 0, ["disagreement"])
-    assert len(standin.calls) < 100
+    assert len(standin.calls) < 150
 
 
 def test_g3_a_repeat_is_replaced_and_a_lookalike_is_kept(standin):
@@ -310,7 +310,7 @@ def test_a_split_table_keeps_its_header_for_the_model_and_in_the_context(standin
     )
     generate(standin, "fees.csv", 8, *DIRECT)
     assert all(golden["context"][0].count("| Berth | Nightly fee | Depth |") == 1 for golden in saved())
-    assert standin.calls[0].body["messages"][-1]["content"].count("Berth | Nightly fee") == 8
+    assert sum(call.prompt.count("Berth | Nightly fee") for call in standin.calls if "Fact: |" in call.prompt) == 8
 
 
 def test_outside_text_cannot_pose_as_a_prompt_or_drive_the_terminal(standin):

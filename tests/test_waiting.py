@@ -1,0 +1,43 @@
+"""What keeps a run short: few calls in a row, side by side, and no needless loading."""
+
+import subprocess
+import sys
+
+import pytest
+from support import DIRECT, generate, offer, saved, write
+
+from synth.generate.batch import in_batches
+from synth.model.run import Slot
+
+
+def test_an_evolved_golden_takes_three_calls_and_keeps_its_draft(standin, docs):
+    summary = generate(standin, docs, 1, "--evolutions", "reasoning").json
+    (golden,) = saved()
+    assert summary["usage"]["calls"] == 3
+    assert golden["input"] == f"In winter, {golden['lineage'][0]}"
+
+
+@pytest.mark.parametrize(("count", "most", "size"), [(96, 8, 4), (192, 8, 6), (4096, 8, 8), (96, 2, 2), (96, 1, 1)])
+def test_only_a_round_that_would_leave_the_provider_idle_is_cut_finer(count, most, size):
+    slots = [Slot(number=number, kind="direct", anchors=[]) for number in range(count)]
+    assert {len(batch) for batch in in_batches(slots, most)} == {size}
+
+
+def test_text_in_the_words_of_its_source_loads_no_language_classifier(standin):
+    write("rules.txt", "This is the rule that you must follow. Visitor berths cost 30 euros nightly, paid on arrival.")
+    offer(standin, "Visitor berths cost, nightly?")
+    run = (
+        "import sys; from synth import Synthesizer, EvolutionConfig\n"
+        "maker = Synthesizer(sys.argv[1], evolution_config=EvolutionConfig(num_evolutions=0))\n"
+        "print(maker.generate_goldens_from_docs(['rules.txt'], num_goldens=1)[0].input, 'py3langid' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", run, standin.model], text=True)
+    assert printed.strip() == "Visitor berths cost, nightly? False"
+
+
+def test_a_foreign_question_that_borrows_names_is_still_caught_for_free(standin):
+    write("rules.txt", "This is the rule that you must follow. Visitor Berths cost 30 euros nightly, paid on arrival.")
+    offer(standin, "Wie viel kosten Visitor Berths pro Nacht und wann muss man bezahlen?")
+    generate(standin, "rules.txt", 1, *DIRECT)
+    assert not any("examiner" in call.prompt and "Wie viel" in call.prompt for call in standin.calls)
+    assert any("Fault: the question is not in English" in call.prompt for call in standin.calls)
