@@ -14,7 +14,7 @@ from support import ROOT, SAMPLE_DOCS, generate, saved
 LAYERS = {
     "model": 0,
     "llm": 1,
-    "cluster": 2,
+    "cluster": 3,
     "ingest": 2,
     "dataset": 3,
     "generate": 4,

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from synth.cli.inputs import dataset_at
-from synth.cli.options import call_options, call_settings, context_config, document_options, json_option, output_option
+from synth.cli.options import (
+    call_options,
+    call_settings,
+    cluster_option,
+    context_config,
+    document_options,
+    json_option,
+    output_option,
+)
 from synth.cli.recipe_options import evolution_config, filtration_config, recipe_options, styling_config
 from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError, ProviderError
@@ -45,6 +53,7 @@ if TYPE_CHECKING:
 @setting("--seed", type=int, default=0, show_default=True, help="Another seed asks about other sentences.")
 @document_options
 @call_options
+@cluster_option
 @json_option
 def command(output: Path, as_json: bool, **options: Any) -> int:
     """Make FILE hold N verified goldens about the documents in PATHS.
@@ -117,6 +126,7 @@ def _job(output: Path, options: dict[str, Any], observer: "Observer") -> "Job":
         filtration=filtration_config(options),
         calls=call_settings(options),
         observer=observer,
+        cluster=options["cluster"],
     )
 
 

@@ -93,6 +93,10 @@ call_options = together(
     setting("-v", "--verbose", is_flag=True, help="Show each call, and why any is tried again."),
 )
 
+cluster_option = setting(
+    "--cluster", metavar="ADDRESS|local", help="Work on a Dask scheduler's workers, or on this machine's cores."
+)
+
 
 def context_config(options: dict[str, Any]) -> "ContextConstructionConfig":
     from synth.model.config import ContextConstructionConfig

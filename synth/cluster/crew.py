@@ -1,9 +1,15 @@
 """Who works a run's shards: this process, or a cluster's workers. The code for a shard is the same in both."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
-from typing import Generic, Protocol, TypeVar
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Generic, Protocol, Self, TypeVar
+
+from synth.errors import InputError
+from synth.llm.endpoints import Endpoint
+from synth.llm.pool import CallSettings, ModelPool
 
 Bench = TypeVar("Bench")
 Bench_co = TypeVar("Bench_co", covariant=True)
@@ -36,3 +42,42 @@ class Alone(Generic[Bench]):
     ) -> Result:
         async with nullcontext() if urgent else self._turns:
             return await step(self.bench, shard)
+
+
+@dataclass(frozen=True)
+class Order(Generic[Bench]):
+    """What a worker needs to set up its own bench. It names the variables that hold keys, and holds none."""
+
+    calls: CallSettings
+    models: Mapping[str, Endpoint | None]
+    """What each model string means to the command. It must mean the same on every worker."""
+    bench: Callable[[ModelPool], Bench]
+
+    @classmethod
+    def of(cls, pool: ModelPool, names: Iterable[str], bench: Callable[[ModelPool], Bench]) -> Self:
+        return cls(pool.settings, {name: pool.get(name).endpoint for name in names}, bench)
+
+    @property
+    def embedded(self) -> bool:
+        return any(endpoint and endpoint.embedded for endpoint in self.models.values())
+
+
+def check_cluster(calls: CallSettings) -> None:
+    """Refuse at once what no cluster could do."""
+    if calls.batch:
+        raise InputError("A batch is worked by the provider, so it has no use for a cluster. Choose one.")
+    if not find_spec("distributed"):
+        raise InputError('--cluster needs Dask: pip install "synth-goldens[dask]".')
+
+
+@asynccontextmanager
+async def on_cluster(address: str, order: Order[Bench], pool: ModelPool, width: int) -> AsyncIterator[Crew[Bench]]:
+    """The workers at a scheduler's address, or new ones if it is `local`. `pool` keeps the cache and the limits.
+
+    `width` is how many shards one process would work at once.
+    """
+    from synth.cluster.connection import connected
+    from synth.cluster.workers import Workers
+
+    async with connected(address, 1 if order.embedded else None) as client, Workers(client, order, pool, width) as crew:
+        yield crew

@@ -1,17 +1,18 @@
 """A whole generation, from a source and settings to a summary. The command and the Python API both run this."""
 
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from synth.cluster.crew import Alone
+from synth.cluster.crew import Alone, Crew, check_cluster, on_cluster
 from synth.errors import InputError
 from synth.generate.batch import Bench
 from synth.generate.estimate import estimate
 from synth.generate.kinds import kinds_with
 from synth.generate.pipeline import Generation, Store
 from synth.generate.recipe import Recipe
+from synth.generate.remote import order_for
 from synth.generate.results import Results
 from synth.generate.roles import Role
 from synth.generate.sources import Documents, Material, Source
@@ -41,6 +42,8 @@ class Job:
     filtration: FiltrationConfig
     calls: CallSettings
     observer: Observer
+    cluster: str | None = None
+    """A Dask scheduler's address, or `local`."""
     earlier: Sequence[AnyGolden] = ()
     """Made before, and not to be repeated."""
     results: Results = field(default_factory=Results)
@@ -48,10 +51,13 @@ class Job:
     """Set once the work starts, so that what was done can be reported after a stop."""
 
     async def run(self, store: Store) -> None:
+        if self.cluster:
+            check_cluster(self.calls)
         async with self._prepared(store) as generation:
             if generation.held < generation.target:
                 self._announce(generation.recipe)
-                await generation.run(Alone(Bench(generation.recipe, generation.corpus), generation.pool.concurrency))
+                async with self._crew(generation) as crew:
+                    await generation.run(crew)
 
     async def estimate(self, store: Store) -> Estimate:
         async with self._prepared(store) as generation:
@@ -78,19 +84,28 @@ class Job:
         if self.conversations and self.styling.variation:
             raise InputError("Surface variation is for single questions. Describe how people type in a persona.")
         async with ModelPool(self.calls, self.observer) as pool:
-            writer, critic = default_models() if self.model is None else (self.model, self.model)
-            roles = Role(pool.get(writer)), Role(pool.get(self.filtration.critic_model or critic))
+            writer, critic = (Role(pool.get(model)) for model in self._models())
             language = language_code(self.language) if self.language else None
             material = await self.source.load(pool)
             self.generation = Generation(
                 replace(material, seeds=[*material.seeds, *self.earlier]),
-                self._recipe(*roles, material, language),
+                self._recipe(writer, critic, material, language),
                 store,
                 target=_check_count(self.count or material.usual_count),
                 pool=pool,
                 results=self.results,
             )
             yield self.generation
+
+    def _models(self) -> tuple[Any, Any]:
+        writer, critic = default_models() if self.model is None else (self.model, self.model)
+        return writer, self.filtration.critic_model or critic
+
+    def _crew(self, generation: Generation) -> AbstractAsyncContextManager[Crew[Bench]]:
+        bench, pool = Bench(generation.recipe, generation.corpus), generation.pool
+        if not self.cluster:
+            return nullcontext(Alone(bench, pool.concurrency))
+        return on_cluster(self.cluster, order_for(bench, pool, *self._models()), pool, pool.concurrency)
 
     def _recipe(self, writer: Role, critic: Role, material: Material, language: str | None) -> Recipe:
         styling = self.styling

@@ -1,0 +1,61 @@
+"""Reach a Dask scheduler, or start one with its workers on this machine."""
+
+import asyncio
+import logging
+import warnings
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+import dask.config
+from dask.utils import parse_timedelta
+from distributed import Client, LocalCluster
+from distributed.utils import silence_logging_cmgr
+from distributed.versions import VersionMismatchWarning
+
+from synth.errors import InputError
+from synth.ingest.workers import worker_count
+
+ANY_LOOPBACK_PORT = "127.0.0.1:0"
+
+
+@asynccontextmanager
+async def connected(address: str, local_workers: int | None) -> AsyncIterator[Any]:
+    """A client on the running loop. With no count of `local_workers`, `local` starts one for each core."""
+    async with AsyncExitStack() as stack:
+        # Whatever matters of this is said in one line, by us.
+        stack.enter_context(silence_logging_cmgr(logging.CRITICAL + 1))
+        warnings.simplefilter("ignore", VersionMismatchWarning)
+        target = await stack.enter_async_context(_local(local_workers)) if address == "local" else address
+        try:
+            async with asyncio.timeout(patience()):
+                client = await stack.enter_async_context(Client(target, asynchronous=True, set_as_default=False))
+        except OSError as error:
+            raise InputError(
+                f"No Dask scheduler answered at {address} in {patience():g} s. Check the address, and that it is running."
+            ) from error
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise InputError(
+                f"Cannot use the cluster {address} ({error}). Give a scheduler, as in tcp://host:8786, or local."
+            ) from error
+        yield client
+
+
+def patience() -> float:
+    """Seconds to wait for a scheduler or a worker: Dask's own setting for connections."""
+    return float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
+
+
+def _local(workers: int | None) -> Any:
+    return LocalCluster(
+        asynchronous=True,
+        n_workers=workers or worker_count(),
+        threads_per_worker=1,
+        memory_limit=0,
+        host="127.0.0.1",
+        # Throwaway certificates: a scheduler runs any code that it is sent, also by this machine's other users.
+        security=True,
+        dashboard_address=ANY_LOOPBACK_PORT,
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+    )
