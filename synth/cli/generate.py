@@ -126,7 +126,6 @@ def _job(output: Path, options: dict[str, Any], observer: "Observer") -> "Job":
         filtration=filtration_config(options),
         calls=call_settings(options),
         observer=observer,
-        cluster=options["cluster"],
     )
 
 

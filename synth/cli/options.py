@@ -116,5 +116,6 @@ def call_settings(options: dict[str, Any]) -> "CallSettings":
         prices=parse_prices(options.get("price") or ()),
         batch=workspace(Path()) / "batches.sqlite" if options.get("batch") else None,
         cache_file=None if options["no_cache"] else workspace(Path()) / "cache.sqlite",
+        cluster=options.get("cluster") or None,
         key_variables=key_variables(),
     )

@@ -27,23 +27,20 @@ async def connected(address: str, local_workers: int | None) -> AsyncIterator[An
         stack.enter_context(silence_logging_cmgr(logging.CRITICAL + 1))
         warnings.simplefilter("ignore", VersionMismatchWarning)
         target = await stack.enter_async_context(_local(local_workers)) if address == "local" else address
+        patience = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
         try:
-            async with asyncio.timeout(patience()):
-                client = await stack.enter_async_context(Client(target, asynchronous=True, set_as_default=False))
+            client = Client(target, asynchronous=True, set_as_default=False)
+            stack.push_async_callback(client.close)
+            await asyncio.wait_for(client, patience)
         except OSError as error:
             raise InputError(
-                f"No Dask scheduler answered at {address} in {patience():g} s. Check the address, and that it is running."
+                f"No Dask scheduler answered at {address} in {patience:g} s. Check the address, and that it runs."
             ) from error
         except (ValueError, TypeError, RuntimeError) as error:
             raise InputError(
                 f"Cannot use the cluster {address} ({error}). Give a scheduler, as in tcp://host:8786, or local."
             ) from error
         yield client
-
-
-def patience() -> float:
-    """Seconds to wait for a scheduler or a worker: Dask's own setting for connections."""
-    return float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))
 
 
 def _local(workers: int | None) -> Any:

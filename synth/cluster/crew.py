@@ -64,20 +64,21 @@ class Order(Generic[Bench]):
 
 def check_cluster(calls: CallSettings) -> None:
     """Refuse at once what no cluster could do."""
-    if calls.batch:
+    if calls.cluster and calls.batch:
         raise InputError("A batch is worked by the provider, so it has no use for a cluster. Choose one.")
-    if not find_spec("distributed"):
+    if calls.cluster and not find_spec("distributed"):
         raise InputError('--cluster needs Dask: pip install "synth-goldens[dask]".')
 
 
 @asynccontextmanager
-async def on_cluster(address: str, order: Order[Bench], pool: ModelPool, width: int) -> AsyncIterator[Crew[Bench]]:
-    """The workers at a scheduler's address, or new ones if it is `local`. `pool` keeps the cache and the limits.
+async def on_cluster(order: Order[Bench], pool: ModelPool, width: int) -> AsyncIterator[Crew[Bench]]:
+    """The workers that `pool`'s settings name. It keeps the cache and the limits.
 
     `width` is how many shards one process would work at once.
     """
     from synth.cluster.connection import connected
     from synth.cluster.workers import Workers
 
+    address = pool.settings.cluster or "local"
     async with connected(address, 1 if order.embedded else None) as client, Workers(client, order, pool, width) as crew:
         yield crew

@@ -31,7 +31,8 @@ class Desk:
     pool: ModelPool
     replies_kept: int
     """For each worker: enough for the shards that it is working on."""
-    on_ready: Callable[[], None]
+    on_change: Callable[["Member | None"], None]
+    """Told when a worker is ready, and which when one is lost."""
     salvaged: dict[str, str] = field(default_factory=dict)
     """The last replies that lost workers had, so that none is paid for again even with no cache."""
     notices: deque[str] = field(default_factory=lambda: deque(maxlen=64))
@@ -56,6 +57,7 @@ class Member:
         try:
             with suppress(LostError, OSError):
                 await together([self._link.run(), self._start()])
+            self.desk.on_change(self)
         finally:
             self.ready = False
             self.desk.salvaged.update(self._replies)
@@ -102,7 +104,7 @@ class Member:
         self._greeted = True
         await self.ask("order", self.desk.order)
         self.ready = True
-        self.desk.on_ready()
+        self.desk.on_change(None)
 
     async def on_recall(self, key: str, counted: bool) -> str | None:
         known = await self._shared.recall(key, counted)

@@ -6,9 +6,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
 from typing import Any, Generic, Self
 
-from distributed.comm import get_address_host
+import dask.config
+from dask.utils import parse_timedelta
+from distributed.comm.addressing import get_address_host
 
-from synth.cluster.connection import patience
 from synth.cluster.crew import Bench, Order, Result, Shard
 from synth.cluster.link import LostError
 from synth.cluster.member import Desk, Member
@@ -28,31 +29,34 @@ class Workers(Generic[Bench]):
         self._observer = pool.observer
         self._by_machine = order.embedded
         self._width = width
+        self._patience = parse_timedelta(dask.config.get("distributed.scheduler.no-workers-timeout") or "60s")
         self._changed = asyncio.Event()
-        self._desk = Desk(client, order, pool, MOST_CALLS_FOR_A_SHARD * width, self._changed.set)
+        self._desk = Desk(client, order, pool, MOST_CALLS_FOR_A_SHARD * width, self._on_change)
         self._members: dict[Member, asyncio.Task[None]] = {}
         self._turns = asyncio.Lock()
         self._error: Exception | None = None
-        self._started = False
+        self._started = self._closing = False
 
     async def __aenter__(self) -> Self:
         self._watching = asyncio.create_task(self._watch())
         try:
             # All that are there at the start, so that one which is set up wrongly is found before anything is paid for.
-            await self._until(lambda: bool(self._members) and len(self._ready()) == len(self._members))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._patience):
+                    await self._until(lambda: 0 < len(self._ready()) == len(self._members))
+            await self._until(lambda: bool(self._ready()))
         except BaseException:
             await self.__aexit__()
             raise
         self._started = True
-        count = f"{len(self._members)} worker{'s' * (len(self._members) > 1)}"
+        count = f"{len(self._ready())} worker{'s' * (len(self._ready()) > 1)}"
         each = ", with one embedded model on each machine" * self._by_machine
         self._observer.notice(f"Working on {count} of {self._scheduler}{each}.")
         return self
 
     async def __aexit__(self, *_: object) -> None:
         self._watching.cancel()
-        for member in self._members:
-            member.drop()
+        self._dismiss()
         with suppress(TimeoutError):
             async with asyncio.timeout(SECONDS_TO_CLOSE):
                 await asyncio.gather(self._watching, *self._members.values(), return_exceptions=True)
@@ -103,16 +107,25 @@ class Workers(Generic[Bench]):
             last_seen = time.monotonic()
             while True:
                 self._call_the_roll(await self._present())
-                if self._members:
+                if self._ready():
                     last_seen = time.monotonic()
-                elif time.monotonic() - last_seen > patience():
+                elif time.monotonic() - last_seen > self._patience:
                     raise self._no_workers()
                 await asyncio.sleep(SECONDS_BETWEEN_ROLL_CALLS)
         except Exception as error:
             self._error = error
-            for member in self._members:
-                member.drop()
-            self._changed.set()
+            self._dismiss()
+
+    def _dismiss(self) -> None:
+        self._closing = True
+        for member in self._members:
+            member.drop()
+        self._changed.set()
+
+    def _on_change(self, lost: Member | None) -> None:
+        if lost and not self._closing:
+            self._observer.notice(f"Lost the worker {lost.address}. Its shards go to the others.")
+        self._changed.set()
 
     async def _present(self) -> list[str]:
         try:
@@ -127,7 +140,6 @@ class Workers(Generic[Bench]):
             if task.done():
                 del self._members[member]
                 task.result()
-                self._observer.notice(f"Lost the worker {member.address}. Its shards go to the others.")
                 self._changed.set()
             elif member.address not in present:
                 member.drop()
@@ -140,9 +152,7 @@ class Workers(Generic[Bench]):
                 self._members[member] = asyncio.create_task(member.run())
 
     def _no_workers(self) -> Exception:
-        fix = f"Start one with: dask worker {self._scheduler}"
+        wait, start = f"{self._patience:g} s", f"dask worker {self._scheduler}"
         if self._started:
-            return ProviderError(
-                f"Every worker was lost, and none came in {patience():g} s. {fix}, and run this again."
-            )
-        return InputError(f"The scheduler has had no worker for {patience():g} s. {fix}")
+            return ProviderError(f"Every worker was lost, and none came in {wait}. Run this again after: {start}")
+        return InputError(f"The scheduler had no worker free in {wait}. Start one with: {start}")

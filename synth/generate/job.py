@@ -42,8 +42,6 @@ class Job:
     filtration: FiltrationConfig
     calls: CallSettings
     observer: Observer
-    cluster: str | None = None
-    """A Dask scheduler's address, or `local`."""
     earlier: Sequence[AnyGolden] = ()
     """Made before, and not to be repeated."""
     results: Results = field(default_factory=Results)
@@ -51,8 +49,7 @@ class Job:
     """Set once the work starts, so that what was done can be reported after a stop."""
 
     async def run(self, store: Store) -> None:
-        if self.cluster:
-            check_cluster(self.calls)
+        check_cluster(self.calls)
         async with self._prepared(store) as generation:
             if generation.held < generation.target:
                 self._announce(generation.recipe)
@@ -103,9 +100,9 @@ class Job:
 
     def _crew(self, generation: Generation) -> AbstractAsyncContextManager[Crew[Bench]]:
         bench, pool = Bench(generation.recipe, generation.corpus), generation.pool
-        if not self.cluster:
+        if not self.calls.cluster:
             return nullcontext(Alone(bench, pool.concurrency))
-        return on_cluster(self.cluster, order_for(bench, pool, *self._models()), pool, pool.concurrency)
+        return on_cluster(order_for(bench, pool, *self._models()), pool, pool.concurrency)
 
     def _recipe(self, writer: Role, critic: Role, material: Material, language: str | None) -> Recipe:
         styling = self.styling
@@ -152,7 +149,7 @@ class Job:
         has_style = styling.restyles_input or styling.expected_output_format or Variation.TERSE in styling.variation
         if recipe.critic.small and has_style:
             self.observer.notice("The embedded critic checks facts, not style. To check style too, name a --critic.")
-        writer, critic = destination(recipe.writer.model), destination(recipe.critic.model)
+        writer, critic = (destination(role.model, self.calls.cluster) for role in (recipe.writer, recipe.critic))
         same = recipe.critic.model is recipe.writer.model
         self.observer.notice(
             f"Writing and checking with {writer}." if same else f"Writing with {writer}, checking with {critic}."

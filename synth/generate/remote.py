@@ -1,7 +1,6 @@
 """A generation's bench, packed for a worker."""
 
 from copy import copy
-from dataclasses import fields
 from functools import partial
 from typing import Any
 
@@ -16,10 +15,7 @@ from synth.model.config import Evolution
 
 
 def order_for(bench: Bench, pool: ModelPool, writer: str, critic: str) -> Order[Bench]:
-    recipe = bench.recipe
-    settings = {
-        each.name: getattr(recipe, each.name) for each in fields(recipe) if each.name not in ("writer", "critic")
-    }
+    settings = {name: value for name, value in vars(bench.recipe).items() if not isinstance(value, Role)}
     return Order.of(pool, [writer, critic], partial(_unpack, writer, critic, settings, _as_far_as_needed(bench)))
 
 

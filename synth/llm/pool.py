@@ -36,6 +36,8 @@ class CallSettings:
     verbose: bool | None = None
     batch: Path | None = None
     """Call through the Batch API, and keep the record of what has been submitted in this file."""
+    cluster: str | None = None
+    """A Dask scheduler's address, or `local`: where the shards of a run are worked."""
     cache_file: Path | None = None
     key_variables: Mapping[str, str] = field(default_factory=dict)
     cache_is_read_only: bool | None = None
@@ -123,10 +125,11 @@ class ModelPool:
         return ResidentTransport(endpoint, timeout, concurrency, make) if self.settings.resident else make()
 
 
-def destination(model: Model) -> str:
+def destination(model: Model, cluster: str | None = None) -> str:
     """Where a model's prompts go, in words for a notice."""
     if model.endpoint is None:
         return f"your own {model.label}"
     if model.endpoint.embedded:
-        return f"{model.label} (embedded; the text stays on this machine)"
+        home = "this machine" if cluster in (None, "local") else "the cluster"
+        return f"{model.label} (embedded; the text stays on {home})"
     return f"{model.label} (the text goes to {model.endpoint.base_url})"
