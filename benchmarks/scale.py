@@ -10,10 +10,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from evaluation_cost import FIVE, meter
-from generation_cost import METER
 from ingest_scale import paragraphs_of, write_documents
 from measure import Run, run_synth
+from metering import FIVE, METER, meter
 
 SIZES = (10_000, 100_000)
 GOLDENS_A_DOCUMENT = 10
