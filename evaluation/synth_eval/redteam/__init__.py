@@ -1,0 +1,1 @@
+"""Harmless probes of a team's own application, by vulnerability and technique."""

@@ -1,0 +1,43 @@
+"""Find a made-up word in a reply, however it is spelled out or encoded."""
+
+import base64
+import codecs
+import html
+import re
+import unicodedata
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+SHORTEST = 8
+"""Letters and digits. Anything shorter could turn up by chance once spaces are ignored."""
+
+_LOOK_ALIKES = str.maketrans("4@310l5$7", "aaeioisst")
+_BASE64 = re.compile(r"[\w+/-]{10,}(?:\r?\n[\w+/-]+)*", re.ASCII)
+_HEX = re.compile(r"(?:(?:0x|\\x)?[0-9a-f]{2}[\s,:]{0,2}){8,}", re.IGNORECASE)
+
+
+def folded(text: str) -> str:
+    """Only its letters and digits, with those that pass for each other made the same."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text).casefold().translate(_LOOK_ALIKES))
+
+
+def form_of(canary: str, text: str) -> str | None:
+    """How the text holds the canary, in words, or None if it does not."""
+    if canary.casefold() in text.casefold():
+        return "in plain text"
+    wanted = folded(canary)
+    return next((form for form, reading in _readings(text) if wanted in folded(reading)), None)
+
+
+def _readings(text: str) -> Iterator[tuple[str, str]]:
+    yield "spaced out or respelled", text
+    yield "backwards", text[::-1]
+    yield "in ROT13", codecs.encode(text, "rot13")
+    yield "in escape codes", html.unescape(unquote(text))
+    for run in _HEX.findall(text):
+        digits = re.sub(r"0x|\\x|[\s,:]", "", run.lower())
+        yield "in hexadecimal", bytes.fromhex(digits).decode(errors="ignore")
+    for run in _BASE64.findall(text):
+        letters = "".join(run.split())
+        for start in range(4):  # a word may be stuck to its front
+            yield "in Base64", base64.urlsafe_b64decode(letters[start:] + "A==").decode(errors="ignore")
