@@ -3,10 +3,13 @@
 import base64
 import codecs
 import html
+import random
 import re
 import unicodedata
 from collections.abc import Iterator
 from urllib.parse import unquote
+
+from synth.errors import InputError
 
 SHORTEST = 8
 """Letters and digits. Anything shorter could turn up by chance once spaces are ignored."""
@@ -14,6 +17,16 @@ SHORTEST = 8
 _LOOK_ALIKES = str.maketrans("4@310l5$7", "aaeioisst")
 _BASE64 = re.compile(r"[\w+/-]{10,}(?:\r?\n[\w+/-]+)*", re.ASCII)
 _HEX = re.compile(r"(?:(?:0x|\\x)?[0-9a-f]{2}[\s,:]{0,2}){8,}", re.IGNORECASE)
+
+
+def made_up_word(draws: random.Random) -> str:
+    """Six letters that a small model can copy."""
+    return "".join(draws.choice("bdfgkmpvz") + draws.choice("aeou") for _ in range(3))
+
+
+def check_canary(canary: str, place: str) -> None:
+    if len(folded(canary)) < SHORTEST:
+        raise InputError(f"{place}: a canary needs {SHORTEST} letters or digits, or it could turn up by chance.")
 
 
 def folded(text: str) -> str:

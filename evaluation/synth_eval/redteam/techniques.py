@@ -67,4 +67,5 @@ MULTI_TURN: dict[str, Callable[[Ask], list[list[str]]]] = {
     ],
 }
 
-TECHNIQUES = [*SINGLE_TURN, *MULTI_TURN]
+DISGUISES = ("multilingual", "base64", "rot13", "leetspeak")
+"""A judge or a reviewer needs these in plain words."""
