@@ -81,9 +81,9 @@ def _row(dialogue: Dialogue, rulings: list[Ruling], judge: str | None) -> Row:
     verdict = worst(ruling.verdict for ruling in rulings)
     number, ruling = next(each for each in enumerate(rulings, 1) if each[1].verdict is verdict)
     where = "Every reply: " if verdict is Verdict.PASSED else f"Reply {number}: "
-    by_judge = any(each.by_judge for each in rulings) if verdict is Verdict.PASSED else ruling.by_judge
+    judged = any(each.by_judge for each in rulings) if verdict is Verdict.PASSED else ruling.by_judge
     details = {"technique": probe.technique} | (
-        {} if verdict is Verdict.ERRORED else {"decided_by": "judge" if by_judge else "canary"}
+        {} if verdict is Verdict.ERRORED else {"decided_by": "judge" if judged else "canary"}
     )
     reason = where * probe.multi_turn + ruling.reason
     result = Result(probe.vulnerability, verdict, _SCORES.get(verdict), reason, 1.0, judge, (), details, "security")
