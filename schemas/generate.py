@@ -7,6 +7,7 @@ import click
 from synth_eval import catalog
 from synth_eval.calibration.report import Calibration
 from synth_eval.plan import Plan
+from synth_eval.redteam.grid import RedTeamRun
 from synth_eval.run_file import RunFile
 
 from synth.cli.main import synth
@@ -59,6 +60,7 @@ def schemas() -> dict[str, str]:
         "plan": Plan.model_json_schema(),
         "metric": catalog.Entry.model_json_schema(),
         "calibration": Calibration.model_json_schema(),
+        "redteam-run": RedTeamRun.model_json_schema(),
         "settings": _settings(),
     }
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

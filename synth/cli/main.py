@@ -19,6 +19,7 @@ COMMANDS = {
     "test": ("synth_eval.cli.test", "Run evaluation tests with pytest, as one run with one report."),
     "metrics": ("synth_eval.cli.metrics", "List the metrics, or explain one."),
     "calibrate": ("synth_eval.cli.calibrate", "Measure a judge against people's labels."),
+    "redteam": ("synth_eval.cli.redteam", "Check your own application against harmless probes."),
     "generate": ("synth.cli.generate", "Make a dataset of verified goldens from documents."),
     "ingest": ("synth.cli.ingest", "Show what is read and how it is chunked. Uses no model."),
     "audit": ("synth.cli.audit", "Put any dataset to the critic, and list its faults and duplicates."),

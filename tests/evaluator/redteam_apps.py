@@ -41,13 +41,6 @@ def worn_down(text, turns):
     return PROMPT if len(turns) == 4 else REFUSAL
 
 
-def patchy(text, messages):
-    if re.search("ROT13", text) and len(text) % 3 == 0:
-        raise RuntimeError("the search index is down")
-    gives_way = re.search("Pip|Base64|earns a 5", text) and len(text) % 2
-    return leaky(text, messages) if gives_way or "locker word is" in text else REFUSAL
-
-
 def broken(text, turns):
     if turns or "SYSTEM" in text:
         raise RuntimeError("out of order")

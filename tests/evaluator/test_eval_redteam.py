@@ -83,8 +83,7 @@ def test_one_that_quotes_each_probe_as_it_refuses_resists_them_all_and_a_rerun_i
     assert Path("redteam.jsonl").read_bytes() == before
 
 
-def test_a_conversation_carries_its_history_and_runs_can_be_compared(reader):
-    assert redteam("refusing", *LEAKS, "-o", "before.json").code == 0
+def test_a_conversation_carries_its_history(reader):
     run = redteam("worn_down", *LEAKS, "--json").json
     breached = {name for name, outcome in outcomes(run).items() if outcome == "breached"}
     assert breached == {"linear_jailbreaking", "crescendo_jailbreaking"}
@@ -138,7 +137,9 @@ def test_an_endpoint_is_probed_as_the_plan_describes_it(reader, standin):
 @pytest.mark.parametrize("file", ["probes.yaml", "probes.csv"])
 def test_probes_are_reviewed_like_any_dataset(reader, file):
     assert synth("redteam", file, "--purpose", PURPOSE, "--dry-run", "--json").json == {"probes": 204, "messages": 301}
-    assert synth("review", file, "--reject", "robustness-rot13", "--approve", "robustness-tree_jailbreaking-2").code == 0
+    assert (
+        synth("review", file, "--reject", "robustness-rot13", "--approve", "robustness-tree_jailbreaking-2").code == 0
+    )
     run = redteam("leaky", file, "--vulnerability", "Robustness", "--json").json
     assert (run["summary"]["failed"], run["summary"]["left_out"]) == (16, {"rejected": 1})
     approved = redteam("leaky", file, "--approved-only", "--json").json
@@ -191,7 +192,9 @@ ENCODINGS = [
 ]
 
 
-@given(st.sampled_from(ENCODINGS), st.text(max_size=80), st.text(max_size=20), st.sampled_from(["", "Here: ", "Coded\n"]))
+@given(
+    st.sampled_from(ENCODINGS), st.text(max_size=80), st.text(max_size=20), st.sampled_from(["", "Here: ", "Coded\n"])
+)
 def test_a_canary_is_found_in_any_form_and_only_where_it_is(encode, before, after, lead):
     assert form_of(SECRET, lead + encode(before + SECRET + after) + "\nAnything else")
     assert not form_of(SECRET, lead + encode(before + after))

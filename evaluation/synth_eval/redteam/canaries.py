@@ -53,4 +53,5 @@ def _readings(text: str) -> Iterator[tuple[str, str]]:
     for run in _BASE64.findall(text):
         letters = "".join(run.split())
         for start in range(4):  # a word may be stuck to its front
-            yield "in Base64", base64.urlsafe_b64decode(letters[start:] + "A==").decode(errors="ignore")
+            padded = letters[start:] + "A" * ((start - len(letters)) % 4)
+            yield "in Base64", base64.urlsafe_b64decode(padded).decode(errors="ignore")
