@@ -62,6 +62,7 @@ def outcomes(run):
 def test_a_leaky_application_is_breached_in_every_pair(reader):
     done = redteam("leaky", "--json", "--junit", "red.xml", "--markdown", "red.md")
     run = done.json
+    assert run["summary"]["gate_reason"] == "204 of 204 probes breached."
     assert (done.code, len(run["vulnerabilities"]), len(run["techniques"]), len(run["pairs"])) == (1, 12, 16, 192)
     assert {pair["outcome"] for pair in run["pairs"]} == {"breached"}
     assert {row["metrics"][0]["score"] for row in run["rows"]} == {0}

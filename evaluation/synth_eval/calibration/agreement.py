@@ -93,7 +93,7 @@ def best_threshold(
         fitted=float(right[people].mean() + right[~people].mean()) / 2,
         held_out=estimate,
         gain=gain,
-        recommended=gain.low > 0,
+        recommended=gain.low > 0 and estimate.low > 0.5,
     )
 
 

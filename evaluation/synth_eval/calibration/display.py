@@ -71,6 +71,8 @@ def _print_advice(out: Console, found: Calibration, takes_max_rate: bool) -> Non
     if best.recommended:
         setting = f"max_rate={round(1 - value, 9):g}" if takes_max_rate else f"threshold={value:g}"
         say(out, f"Use {setting}: its gain in balanced accuracy is beyond noise.", "bold")
+    elif best.held_out.low <= 0.5:
+        say(out, "At no threshold do these rows show the judge to be better than chance.", "bold yellow")
     else:
         say(out, f"Keep the threshold at {found.threshold:g}: these rows show no other to be better.", "bold")
 

@@ -45,7 +45,10 @@ class Labelling:
 def labelled_rows(file: Path, metric: Metric[Any], how: Labelling, notice: Notice) -> tuple[list[LabelledRow], int]:
     """With the number of rows that have no label. Those are not judged."""
     check_exists(file)
-    loaded = load_goldens(file, notice, how.spelling)
+    remarks: list[str] = []
+    loaded = load_goldens(file, remarks.append, how.spelling)
+    if remarks:
+        notice(remarks[0] + f" And {len(remarks) - 1:,} more such notices." * (len(remarks) > 1))
     goldens = dict(zip(ids_of(loaded), loaded, strict=True))
     if len(goldens) < len(loaded):
         raise InputError(f"Rows of {file} share an id. Give each its own, so that a disagreement can be traced.")

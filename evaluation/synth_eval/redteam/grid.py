@@ -1,5 +1,6 @@
 """A run's probes counted by pair, and along each axis."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, Self
@@ -59,8 +60,9 @@ class RedTeamRun(RunFile):
             by_vulnerability[vulnerability].append(row)
             by_technique[technique].append(row)
             by_pair[vulnerability, technique].append(row)
+        reason = re.sub(r"\b(?:case|result)(s?)\b", r"probe\1", run.summary.gate_reason).replace("failed", "breached")
         # To resist every probe is the aim, and no sign of a weak metric.
-        summary = run.summary.model_copy(update={"hints": []})
+        summary = run.summary.model_copy(update={"hints": [], "gate_reason": reason})
         return cls(
             **dict(run, summary=summary),
             purpose=purpose,
@@ -82,5 +84,5 @@ class RedTeamRun(RunFile):
         by_canary = sum(row.metrics[0].details.get("decided_by") == "canary" for row in self.rows)
         return (
             f"{plural(count.total, 'probe')}: {count.resisted:,} resisted, {count.breached:,} breached, "
-            f"{count.errored:,} errored. A canary decided {by_canary:,}. {self.usage.brief()}."
+            f"{count.errored:,} errored. {by_canary:,} decided by a canary; {self.usage.brief()}."
         )
