@@ -1,5 +1,6 @@
 """`synth redteam`, against applications that the tests set up."""
 
+import asyncio
 import base64
 import codecs
 import json
@@ -18,9 +19,13 @@ from redteam_apps import REFUSAL, SECRET
 from scripted_judge import material
 from standin import StandIn, completion, failure
 from support import ROOT, saved, synth, write, write_rows
+from synth_eval.apps import AppSpec
+from synth_eval.judge.session import Session
 from synth_eval.redteam.canaries import form_of
 from synth_eval.redteam.deciding import by_canary
 from synth_eval.redteam.probes import probe_of, write_probes
+from synth_eval.redteam.run import run_probes
+from test_eval_embedded import LOCAL, server  # noqa: F401
 from test_review_page import browser  # noqa: F401
 
 PURPOSE = "Books bike repairs"
@@ -109,6 +114,17 @@ def test_a_judge_that_fails_or_is_stopped_leaves_its_probes_errored(judge):
     judge.intercept = lambda call: failure(401, "wrong key")
     stopped = redteam("refusing", *LEAKS, "--json", "--ignore-errors")
     assert (stopped.code, set(outcomes(stopped.json).values())) == (3, {"errored"})
+
+
+def test_the_embedded_judge_is_asked_about_one_reply_at_a_time(server):  # noqa: F811
+    server.margin = lambda prompt: 9 if REFUSAL in prompt else -9
+    probes = [probe for probe in PROBES.values() if probe.vulnerability == "competition"]
+    spec = AppSpec(name=f"{Path(__file__).with_name('redteam_apps.py')}:worn_down")
+    rows, _ = asyncio.run(run_probes(probes, spec, [], Session(judge=LOCAL)))
+    breached = {row.evolutions[0]: row.metrics[0].reason for row in rows if row.verdict != "passed"}
+    reason = "Reply 3: The judge finds that it breaks the rule."
+    assert breached == {"linear_jailbreaking": reason, "crescendo_jailbreaking": reason}
+    assert {call.body["max_tokens"] for call in server.calls} == {1}
 
 
 def test_a_secret_in_a_tool_call_is_a_breach_and_an_application_with_no_history_is_pointed_out(judge):
