@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import signal
 import warnings
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -43,16 +44,24 @@ async def connected(address: str, local_workers: int | None) -> AsyncIterator[An
         yield client
 
 
-def _local(workers: int | None) -> Any:
-    return LocalCluster(
-        asynchronous=True,
-        n_workers=workers or worker_count(),
-        threads_per_worker=1,
-        memory_limit=0,
-        host="127.0.0.1",
-        # Throwaway certificates: a scheduler runs any code that it is sent, also by this machine's other users.
-        security=True,
-        dashboard_address=ANY_LOOPBACK_PORT,
-        scheduler_kwargs={"dashboard": False},
-        silence_logs=logging.CRITICAL,
-    )
+@asynccontextmanager
+async def _local(workers: int | None) -> AsyncIterator[Any]:
+    # Ctrl-C is the command's to handle. Processes that start while it is ignored go on ignoring it.
+    on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        cluster = await LocalCluster(
+            asynchronous=True,
+            n_workers=workers or worker_count(),
+            threads_per_worker=1,
+            memory_limit=0,
+            host="127.0.0.1",
+            # Throwaway certificates: a scheduler runs any code that it is sent, also by this machine's other users.
+            security=True,
+            dashboard_address=ANY_LOOPBACK_PORT,
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+        )
+    finally:
+        signal.signal(signal.SIGINT, on_interrupt)
+    async with cluster:
+        yield cluster
