@@ -96,6 +96,7 @@ call_options = together(
 cluster_option = setting(
     "--cluster", metavar="ADDRESS|local", help="Work on a Dask scheduler's workers, or on this machine's cores."
 )
+batch_option = setting("--batch", is_flag=True, help="Use OpenAI's Batch API: half the price, and up to a day a round.")
 
 
 def context_config(options: dict[str, Any]) -> "ContextConstructionConfig":

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from pydantic import BaseModel
 
 from synth.errors import ProviderError, ReplyError
+from synth.llm.replies import strict_schema
 
 Message = dict[str, str]
 
@@ -31,6 +32,14 @@ class Request:
     """Put the schema in the prompt as well, for a server that ignores it elsewhere."""
     images: tuple[str, ...] = ()
     """Data URLs or web addresses, which the last message's text calls image 1, image 2 and so on."""
+    attempt: int = 0
+    """How many unusable replies it has had."""
+
+    def identity(self) -> list[object]:
+        """What tells it from other requests, in the cache and in a batch."""
+        schema = self.reply and strict_schema(self.reply)
+        extras = filter(None, [self.top_logprobs, self.images])
+        return [self.messages, schema, self.seed, self.temperature, self.with_odds, *extras]
 
 
 class Choice(NamedTuple):

@@ -42,6 +42,7 @@ class Caller:
         self.fault_tries = fault_tries or TRANSIENT_TRIES
         self.trace = trace
         self._lane = (endpoint.name, endpoint.base_url, endpoint.batched) if endpoint else label
+        self._batched = bool(endpoint and endpoint.batched)
         self._numbers = count(1)
         self._opening: asyncio.Task[None] | None = None
         self._answered = False
@@ -55,7 +56,7 @@ class Caller:
         # Opened by the first call that needs it, so that a run served from the cache starts no model.
         self._opening = self._opening or asyncio.create_task(self.transport.open())
         await self._opening
-        claim = Claim(self._lane, self.concurrency, tokens, worst_cost)
+        claim = Claim(self._lane, self.concurrency, tokens, worst_cost, paced=not self._batched)
         tries: Counter[str] = Counter()
         while not self._stopped:
             try:
@@ -107,7 +108,7 @@ class Caller:
             ) from error
         if wait is not None and wait > LONGEST_WAIT:
             raise ProviderError(f"{error}. It asks for a wait of {wait:.0f} s; run this again then.") from error
-        if error.adjusted or (self.endpoint and self.endpoint.batched):
+        if error.adjusted or self._batched:
             return 0
         return wait if wait is not None and tries <= 3 else max(wait or 0, backoff(tries))
 

@@ -97,11 +97,7 @@ class Model:
             raise ProviderError(f"{self.label} gave no usable reply {limit} times in a row: {cause}.")
 
     async def _recall_or_call(self, request: Request, read: Callable[[Completion], str]) -> str:
-        schema = request.reply and strict_schema(request.reply)
-        extras = filter(None, [request.top_logprobs, request.images, self.endpoint and self.endpoint.effort])
-        key = cache_key(
-            self.identity, request.messages, schema, request.seed, request.temperature, request.with_odds, *extras
-        )
+        key = cache_key(self.identity, *request.identity(), *filter(None, [self.endpoint and self.endpoint.effort]))
         if self.remembers and (known := await self.shared.recall(key)) is not None:
             for share in tallies():
                 share.cached_calls += 1
@@ -147,7 +143,8 @@ class Model:
 
     def _asked_again(self, request: Request, completion: Completion) -> Request:
         # At temperature 0 the same request would only fail the same way.
-        request = replace(request, seed=request.seed + 1, temperature=max(request.temperature, 0.5))
+        warmer = max(request.temperature, 0.5)
+        request = replace(request, seed=request.seed + 1, temperature=warmer, attempt=request.attempt + 1)
         if self.small:
             return request
         if isinstance(completion.fault, CutOffError):  # reasoning may have taken all the room

@@ -19,6 +19,11 @@ from synth.llm.resident import ResidentTransport
 from synth.llm.shared import RunState, Shared
 from synth.observer import Observer
 
+# As many as one file holds, so that each stage of a run takes one round.
+BATCHED_CALLS = 50_000
+# Each can take a day.
+BATCH_TRIES = 3
+
 
 @dataclass(frozen=True)
 class CallSettings:
@@ -102,6 +107,8 @@ class ModelPool:
             self.observer.notice(warning)
         # The embedded server takes one call at a time, and a call queued inside it could time out.
         concurrency = 1 if endpoint and endpoint.embedded else settings.concurrency or provider.concurrency
+        batched = bool(endpoint and endpoint.batched)
+        concurrency = BATCHED_CALLS if batched else concurrency
         self.concurrency = max(self.concurrency, concurrency)
         caller = Caller(
             label,
@@ -109,7 +116,7 @@ class ModelPool:
             self._transport(endpoint, concurrency) if endpoint else CustomTransport(model),
             self.shared,
             concurrency=concurrency,
-            fault_tries=settings.fault_tries,
+            fault_tries=BATCH_TRIES if batched else settings.fault_tries,
             trace=self.observer.notice if settings.verbose else None,
         )
         questions = settings.questions_per_call or provider.questions_per_call
@@ -121,6 +128,10 @@ class ModelPool:
 
         kind = EmbeddedTransport if endpoint.embedded else HttpTransport
         timeout = self.settings.timeout or endpoint.provider.timeout
+        if endpoint.batched and self.settings.batch:
+            from synth.llm.batch.transport import BatchTransport
+
+            return BatchTransport(endpoint, timeout, self.observer, self.settings.batch)
         make = partial(kind, endpoint, timeout, self.observer)
         return ResidentTransport(endpoint, timeout, concurrency, make) if self.settings.resident else make()
 

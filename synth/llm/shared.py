@@ -22,6 +22,8 @@ class Claim(NamedTuple):
     concurrency: int
     tokens: int = 0
     cost: float = 0.0
+    paced: bool = True
+    """A batch has a rate limit of its own."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class RunState:
         try:
             await self.ledger.reserve(claim.cost)
             try:
-                turn = await self._lanes[claim.lane].enter(claim.tokens, self._metronome)
+                turn = await self._lanes[claim.lane].enter(claim.tokens, self._metronome if claim.paced else None)
             except BaseException:
                 self.ledger.release(claim.cost)
                 raise

@@ -1,0 +1,1 @@
+"""OpenAI's Batch API, as one more way to reach a model."""
