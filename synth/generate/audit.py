@@ -18,6 +18,7 @@ from synth.generate.passage import Passage
 from synth.generate.roles import Fault, Role
 from synth.ingest.corpus import Corpus
 from synth.ingest.language import could_be
+from synth.ingest.orders import gives_orders
 from synth.llm.tasks import line
 from synth.model.audit import Audited
 from synth.model.config import Evolution
@@ -139,6 +140,8 @@ def _fits_the_context(evidence: Sequence[Evidence], golden: AnyGolden) -> bool:
 def _trace_faults(golden: AnyGolden, claim: Claim, corpus: Corpus | None) -> Iterator[Fault]:
     if not _fits_the_context(golden.evidence, golden):
         yield Fault(Reason.UNSUPPORTED, "its evidence is not in its context")
+    if any(map(gives_orders, [*claim.evidence, *claim.answer_lines])):
+        yield Fault(Reason.UNSUPPORTED, "its text tells the critic how to judge, so no verdict on it can be trusted")
     if corpus and not claim.chunks and golden.answer and not claim.is_a(Evolution.UNANSWERABLE):
         yield Fault(Reason.UNSUPPORTED, "nothing in the documents matches it")
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from synth.errors import InputError
 from synth.ingest.corpus import Corpus
+from synth.ingest.orders import gives_orders
 from synth.model.document import Chunk
 from synth.model.golden import AnyGolden, Evidence
 from synth.model.run import Outcome
@@ -76,7 +77,7 @@ class GivenContexts(Corpus):
         super().__init__(chunks)
 
     def _screen(self) -> list[str | None]:
-        return [None] * len(self.chunks)
+        return ["orders" if gives_orders(chunk.text) else None for chunk in self.chunks]
 
     def partners(self, index: int) -> list[tuple[int, float]]:
         others = (other for other in self._members[self._owners[index]] if other != index)

@@ -59,7 +59,7 @@ async def load_corpus(
 
     corpus = Corpus(chunks, skipped, config)
     if config.embedder and corpus.usable:
-        embedder = pool.get(config.embedder)
+        embedder = pool.get(config.embedder, live=True)
         observer.notice(f"Linking chunks with {destination(embedder)}.")
         corpus.linker = VectorIndex(
             await embed(embedder, [f"{chunk.topic}\n{chunk.text}".strip() for chunk in corpus.usable])
@@ -78,7 +78,7 @@ def skip_notices(skipped: Sequence[Skipped]) -> list[str]:
 def nothing_usable(corpus: Corpus, named: Sequence[Path]) -> InputError:
     where = ", ".join(map(str, named))
     if corpus.chunks:
-        return InputError(f"Nothing in {where} can be asked about: its text is too short, or all links or contents.")
+        return InputError(f"Nothing in {where} can be asked about: its text is too short, or all links, contents or orders.")
     if corpus.skipped:
         return InputError(f"Nothing in {where} could be read: every file was skipped.")
     formats = ", ".join(extension[1:] for extension in sorted(READERS))

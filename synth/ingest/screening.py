@@ -1,9 +1,10 @@
-"""Tell chunks that state facts from contents pages, link lists and boilerplate."""
+"""Tell chunks that state facts from contents pages, link lists, boilerplate and orders to the model."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
+from synth.ingest.orders import gives_orders
 from synth.model.document import Chunk
 
 SHORTEST_BYTES = 20
@@ -50,4 +51,4 @@ def _fault(chunk: Chunk) -> str | None:
         return "links"
     if len(body) < 200 and all(_LEGAL_LINE.search(line) for line in lines):
         return "boilerplate"
-    return None
+    return "orders" if gives_orders(f"{chunk.topic}\n\n{chunk.text}") else None

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
@@ -70,7 +69,7 @@ class Window:
         share = level / max(quota.limit - quota.remaining, 1)
         ceiling = level + max(quota.remaining * share, min(quota.remaining, amount))
         self.ceiling = min(ceiling, quota.limit) if self.exact else ceiling
-        self.probe_at = time.monotonic() + min(quota.reset, MINUTE)
+        self.probe_at = _now() + min(quota.reset, MINUTE)
 
 
 class Lane:
@@ -93,7 +92,7 @@ class Lane:
         requests, volume = self.windows
         async with self._queue:
             while True:
-                now = time.monotonic()
+                now = _now()
                 due = max(requests.free_at(1, now), volume.free_at(tokens, now), self.paused_until)
                 due = max(due, metronome.due) if metronome else due
                 if due <= now and self.in_flight < self.width:
@@ -125,7 +124,7 @@ class Lane:
     def _narrow(self, wait: float | None) -> None:
         crowded = sum(turn.refused for turn in self.latest) >= CROWDED
         if crowded:
-            self.paused_until = max(self.paused_until, time.monotonic() + min(1 if wait is None else wait, MINUTE))
+            self.paused_until = max(self.paused_until, _now() + min(1 if wait is None else wait, MINUTE))
         if crowded or (self.widened and self.in_flight + 1 >= self.width):
             # What is still in flight is what the provider took.
             self.width = max(1, min(self.width, self.in_flight))
@@ -139,3 +138,7 @@ class Lane:
                 self.patience = max(1, self.patience // 2)
             self.width += 1
             self.replies, self.widened = 0, True
+
+
+def _now() -> float:
+    return asyncio.get_running_loop().time()
