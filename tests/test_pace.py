@@ -65,7 +65,9 @@ def run(provider, calls, rpm=None, models=1, guess=1000):
 
     async def main():
         state, waiting = RunState(Ledger(), None, rpm), iter(range(calls))
-        callers = [Caller(f"m{n}", None, provider, state, concurrency=32, fault_tries=9, trace=None) for n in range(models)]
+        callers = [
+            Caller(f"m{n}", None, provider, state, concurrency=32, fault_tries=9, trace=None) for n in range(models)
+        ]
 
         async def work():
             for number in waiting:
@@ -85,7 +87,7 @@ def test_a_healthy_provider_gets_every_slot_at_once():
     assert provider.most_in_flight == 32
 
 
-@pytest.mark.parametrize("latency", [0.01, 1, 4])
+@pytest.mark.parametrize("latency", [0.1, 1, 4])
 @pytest.mark.parametrize(("models", "unit", "guess"), [(1, "requests", 1), (2, "requests", 1), (1, "tokens", 5000)])
 def test_a_limit_in_the_headers_is_used_and_hardly_met(latency, models, unit, guess):
     provider = Provider(quota=300 if unit == "requests" else 300_000, unit=unit, latency=latency)

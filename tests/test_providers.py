@@ -266,7 +266,7 @@ def test_an_address_in_a_dataset_goes_to_no_gateway(monkeypatch):
 
 
 def test_a_path_or_address_in_a_dataset_is_never_followed(standin, docs):
-    outside = write("outside.md", "The vault code is 4471.").resolve()
+    outside = write("outside.md", "The vault code is quince.").resolve()
     names = ["../outside.md", str(outside), outside.as_uri(), f"{standin.origin}/fetched"]
     rows = [
         {"input": f"What is the vault code, part {n}? [SYNTH:IMAGE:{name}]", "expected_output": "It is unknown to me."}
@@ -279,7 +279,7 @@ def test_a_path_or_address_in_a_dataset_is_never_followed(standin, docs):
     assert {golden["state"] for golden in checked.json["goldens"]} == {"missing"}
     synth("audit", "set.jsonl", "--docs", docs, "--critic", standin.model)
     synth("report", "set.jsonl", "--docs", docs, "-o", "page.html")
-    assert "4471" not in str([checked.out, standin.calls, Path("page.html").read_bytes()])
+    assert "quince" not in str([checked.out, standin.calls, Path("page.html").read_bytes()])
     assert (fetched, bool(standin.calls)) == ([], True)
 
 

@@ -13,6 +13,7 @@ from synth.generate.recipe import Recipe
 from synth.generate.roles import Fault
 from synth.generate.word_checks import answer_fault, is_proved_by_words, question_fault
 from synth.ingest.corpus import Corpus
+from synth.ingest.orders import gives_orders
 from synth.ingest.terms import words
 from synth.llm.tasks import line
 from synth.model.config import Evolution
@@ -76,7 +77,7 @@ async def _consult(stated: Stated, recipe: Recipe, corpus: Corpus | None) -> Non
 def add_rivals(claim: Claim, corpus: Corpus) -> None:
     # A translated question matches nothing, so what it is a near miss of stands in for it.
     query = " ".join([claim.question, *([] if claim.shares_words else claim.chunks)])
-    rivals = (Passage(chunk).whole() for chunk in corpus.search.best(query, RIVALS))
+    rivals = (Passage(chunk).whole() for chunk in corpus.search.best(query, RIVALS) if not gives_orders(chunk.text))
     claim.chunks = list(dict.fromkeys([*claim.chunks, *rivals]))
 
 

@@ -77,7 +77,7 @@ class GivenContexts(Corpus):
         super().__init__(chunks)
 
     def _screen(self) -> list[str | None]:
-        return ["orders" if gives_orders(chunk.text) else None for chunk in self.chunks]
+        return [None] * len(self.chunks)
 
     def partners(self, index: int) -> list[tuple[int, float]]:
         others = (other for other in self._members[self._owners[index]] if other != index)
@@ -121,4 +121,5 @@ def _placed(context: Context, number: int) -> list[tuple[str, Origin]]:
         raise InputError(f"Context {number + 1} has a chunk of over {LONGEST_CHUNK:,} characters. Split it.")
     unknown = Origin(context.source_file or f"context-{number + 1}")
     origins = context.origins or [None] * len(context.texts)
-    return [(text, origin or unknown) for text, origin in zip(context.texts, origins, strict=True) if text.strip()]
+    pairs = zip(context.texts, origins, strict=True)
+    return [(text, origin or unknown) for text, origin in pairs if text.strip() and not gives_orders(text)]

@@ -64,7 +64,7 @@ class Contexts:
     async def load(self, pool: ModelPool) -> Material:
         corpus = GivenContexts(self.contexts, self.most_each)
         if not corpus.usable:
-            raise InputError("None of the contexts holds any text.")
+            raise InputError("None of the contexts holds any text, orders to the model aside.")
         with_text = sum(any(map(str.strip, context.texts)) for context in self.contexts)
         return Material(corpus, (self.most_each or 0) * with_text, self.seeds)
 

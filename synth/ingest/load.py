@@ -78,7 +78,9 @@ def skip_notices(skipped: Sequence[Skipped]) -> list[str]:
 def nothing_usable(corpus: Corpus, named: Sequence[Path]) -> InputError:
     where = ", ".join(map(str, named))
     if corpus.chunks:
-        return InputError(f"Nothing in {where} can be asked about: its text is too short, or all links, contents or orders.")
+        return InputError(
+            f"Nothing in {where} can be asked about: its text is too short, or all links, contents or orders."
+        )
     if corpus.skipped:
         return InputError(f"Nothing in {where} could be read: every file was skipped.")
     formats = ", ".join(extension[1:] for extension in sorted(READERS))

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 from synth.llm.call import Quota, Rates
 
-# A second over, since the provider's clock starts when a request arrives, and ours when it leaves.
-MINUTE = 61.0
+# The provider's clock starts when a request arrives, and ours when it leaves.
+LAG = 1.0
+MINUTE = 60 + LAG
 SECONDS_BETWEEN_PROBES = 5.0
 # Stray refusals say nothing about our pace. This many among the latest requests do.
 LATEST, CROWDED = 16, 12
@@ -69,7 +70,7 @@ class Window:
         share = level / max(quota.limit - quota.remaining, 1)
         ceiling = level + max(quota.remaining * share, min(quota.remaining, amount))
         self.ceiling = min(ceiling, quota.limit) if self.exact else ceiling
-        self.probe_at = _now() + min(quota.reset, MINUTE)
+        self.probe_at = _now() + min(quota.reset + LAG, MINUTE)
 
 
 class Lane:
