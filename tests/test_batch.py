@@ -2,6 +2,7 @@
 
 import json
 import signal
+import zlib
 from collections import Counter
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 from asking import ask, echoing, in_turn
 from batch_api import BatchApi
 from standin import completion, failure
-from support import saved, start, synth, wait_until
+from support import DIRECT, saved, start, synth, wait_until
 
 from synth.errors import InputError, ProviderError
 
@@ -125,3 +126,10 @@ def test_generate_survives_exit_and_gives_the_dataset_of_a_live_run(api, docs, h
     assert saved() == saved("live.jsonl")
     assert len({json.dumps(line["body"]) for line in api.submitted}) == len(api.submitted) == len(api.live)
     assert result.json["usage"]["cost_usd"] == pytest.approx(live.json["usage"]["cost_usd"] / 2)
+
+
+def test_rejections_are_made_up_in_one_more_pass(api, docs):
+    api.model.critic = lambda item: ["standalone"] * (zlib.crc32(item["Question"].encode()) % 10 < 3)
+    result = synth("generate", docs, "-n", 40, "--batch", "--json", *DIRECT)
+    assert (result.code, len(saved()), bool(result.json["rejected"])) == (0, 40, True)
+    assert Path(".synth/goldens.jsonl.journal").read_bytes().count(b'"event":"planned"') == 2

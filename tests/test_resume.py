@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -141,3 +142,15 @@ def test_a_stale_goldens_question_can_return_under_an_id_of_its_own(standin):
     assert generate(standin, "a.txt", 1, "--evolutions", "direct", "--seed", 1).code == 0
     assert [golden["input"] for golden in saved()] == [stale["input"]] * 2
     assert len({golden["id"] for golden in saved()}) == 2
+
+
+@pytest.mark.parametrize(("most_bytes", "flags"), [(60_000, ()), (20_000, ("--no-cache",))])
+def test_a_full_disk_is_one_clear_line_and_a_rerun_goes_on(standin, docs, most_bytes, flags):
+    resource = pytest.importorskip("resource")
+    full = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+    env = {"PYTHONDONTWRITEBYTECODE": "1"}
+    generate(standin, docs, 40, *flags, env=env, preexec_fn=full).assert_error(2, "Free some disk space")
+    before = saved() if Path("goldens.jsonl").exists() else []
+    assert generate(standin, docs, 40, *flags).code == 0
+    assert (saved()[: len(before)], len({golden["id"] for golden in saved()})) == (before, 40)
+    assert not list(Path().glob(".*.tmp"))

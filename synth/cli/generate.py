@@ -9,6 +9,7 @@ import click
 
 from synth.cli.inputs import dataset_at
 from synth.cli.options import (
+    batch_option,
     call_options,
     call_settings,
     cluster_option,
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
 @document_options
 @call_options
 @cluster_option
+@batch_option
 @json_option
 def command(output: Path, as_json: bool, **options: Any) -> int:
     """Make FILE hold N verified goldens about the documents in PATHS.

@@ -58,7 +58,12 @@ recipe_options = together(
     setting(
         "--quality-threshold", type=click.FloatRange(0, 1), metavar="SCORE", help="Least score kept.  [default: 0.5]"
     ),
-    setting("--max-quality-retries", type=int, metavar="N", help="Most repairs of one wording.  [default: 3]"),
+    setting(
+        "--max-quality-retries",
+        type=int,
+        metavar="N",
+        help="Most repairs of one wording.  [default: 3; 0 with --batch]",
+    ),
 )
 
 
@@ -99,10 +104,12 @@ def styling_config(options: dict[str, Any], observer: "Observer") -> "StylingCon
 def filtration_config(options: dict[str, Any]) -> "FiltrationConfig":
     from synth.model.config import FiltrationConfig
 
+    retries = options["max_quality_retries"]
     return checked(
         FiltrationConfig,
         critic_model=options["critic"],
-        max_quality_retries=options["max_quality_retries"],
+        # In a batch a repair takes three more rounds, and a spare candidate costs about the same and takes none.
+        max_quality_retries=0 if retries is None and options.get("batch") else retries,
         synthetic_input_quality_threshold=options["quality_threshold"],
     )
 

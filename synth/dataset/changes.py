@@ -18,12 +18,12 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 
-def write_lock(dataset: Path) -> "BaseFileLock":
+def write_lock(dataset: Path, purpose: str = "writing") -> "BaseFileLock":
     """Held while a file is read and replaced, so that no writer undoes another."""
     from filelock import FileLock
 
     workspace(dataset.resolve().parent)
-    return FileLock(beside(dataset, "writing"))
+    return FileLock(beside(dataset, purpose))
 
 
 def change_between(key: str, before: AnyGolden | None, after: AnyGolden | None) -> Change:

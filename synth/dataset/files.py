@@ -122,11 +122,11 @@ def append_goldens(path: Path, goldens: Sequence[AnyGolden], last: Stamp | None 
             Changes(path).path.unlink(missing_ok=True)  # they were to a dataset that has been deleted
         if _is_utf8_lines(path):  # so every byte can stay
             if new := _new(goldens, () if last == _stamp(path) else _block_by_block(path, lambda _: None)):
-                write_atomically(path, _extended(path, Content(path).encode(new)))
+                write_atomically(path, _extended(path, Content(path).encode(new)), "adding")
         else:
             content = content_to_change(path, read_bytes(path))
             if new := _new(goldens, content.goldens):
-                write_atomically(path, content.encode([*content.goldens, *new]))
+                write_atomically(path, content.encode([*content.goldens, *new]), "adding")
         return _stamp(path) if path.exists() else None
 
 
@@ -149,17 +149,20 @@ def _extended(path: Path, lines: bytes) -> Iterator[bytes]:
     yield b"\n" * (ending != b"\n") + lines
 
 
-def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
-    with staged(path, content) as put_in_place:
+def write_atomically(path: Path, content: bytes | Iterable[bytes], lock: str = "") -> None:
+    with staged(path, content, lock) as put_in_place:
         put_in_place()
 
 
 @contextmanager
-def staged(path: Path, content: bytes | Iterable[bytes]) -> Iterator[Callable[[], object]]:
-    """Write beside the file, and give the quick step that replaces it."""
+def staged(path: Path, content: bytes | Iterable[bytes], lock: str = "") -> Iterator[Callable[[], object]]:
+    """Write beside the file, and give the quick step that replaces it.
+
+    Writers that take turns under a `lock` share one temporary name, so what a killed one leaves is used up by the next.
+    """
     target = path.resolve()  # through a link, not over it
     target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    temporary = target.with_name(f".{target.name}.{lock or secrets.token_hex(4)}.tmp")
     try:
         with temporary.open("wb") as file:
             file.writelines([content] if isinstance(content, bytes) else content)

@@ -48,13 +48,17 @@ class WorkingFile:
 
     def save(self) -> None:
         """Move the changes into the file. The slow part is done without the lock, so that review goes on meanwhile."""
+        with write_lock(self.path, "saving"):
+            self._save()
+
+    def _save(self) -> None:
         while True:
             with self.current():
                 content, read_as, saved = self._content, self._read_as, self._replayed
                 goldens = list(self._goldens.values())
             if not saved:
                 return
-            with staged(self.path, content.encode(goldens)) as put_in_place, self.current():
+            with staged(self.path, content.encode(goldens), "saving") as put_in_place, self.current():
                 if self._read_as == read_as:
                     put_in_place()
                     self._forget(saved)

@@ -1,6 +1,7 @@
 """The one pipeline: plan a round, work its batches at once, accept in plan order, and refill what was rejected."""
 
 import asyncio
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -16,13 +17,14 @@ from synth.generate.recipe import Recipe
 from synth.generate.results import Results
 from synth.generate.sources import Material
 from synth.llm.cache import cache_key
-from synth.llm.pool import ModelPool
+from synth.llm.pool import BATCHED_CALLS, ModelPool
 from synth.model.golden import AnyGolden, ConversationalGolden
 from synth.model.run import Outcome, Usage
 
 # Later rounds learn from earlier ones, so a model that cannot do the job is found out before it costs much.
 FIRST_ROUND_BATCHES = 16
 LARGEST_ROUND = 8192
+MOST_SPARES_EACH = 2
 
 
 Made = tuple[list[Outcome], list[Repeat | None]]
@@ -100,6 +102,8 @@ class Generation:
 
     def _that_fit(self, batches: list[Batch]) -> list[Batch]:
         room, fitting = self.target - self.held, []
+        if self.pool.settings.batch and room > 0:
+            return batches  # as they were submitted, spares and all
         for batch in batches:
             if room > 0:
                 fitting.append(batch[:room])
@@ -109,7 +113,15 @@ class Generation:
     def _plan_round(self) -> list[Batch]:
         size = self.recipe.writer.model.questions_per_call
         most = min(max(FIRST_ROUND_BATCHES * size, 4 * self.planner.accepted.total()), LARGEST_ROUND)
-        return in_batches(self.planner.plan(min(self.target - self.held, most)), size)
+        wanted = self.target - self.held
+        count = self._with_spares(wanted) if self.pool.settings.batch else min(wanted, most)
+        return in_batches(self.planner.plan(count), size)
+
+    def _with_spares(self, wanted: int) -> int:
+        """Where a round can take days, enough to make it the last if candidates are rejected as often as so far."""
+        accepted, rejected = self.planner.accepted.total(), self.planner.rejected.total()
+        lost = min(rejected / max(accepted, 1), MOST_SPARES_EACH) * wanted
+        return min(math.ceil(wanted + lost + 2 * math.sqrt(lost * (1 + lost / wanted))), BATCHED_CALLS)
 
     async def _work(self, batches: list[Batch], crew: Crew[Bench]) -> None:
         waiting = self._started(batches, crew)
@@ -123,7 +135,8 @@ class Generation:
                 while not (await asyncio.wait([running[0]], timeout=0.5))[0]:
                     self._show_progress()
                 outcomes, repeats = running.popleft().result()
-                self._accept(outcomes, repeats)
+                if self.held < self.target:
+                    self._accept(outcomes, repeats)
                 dropped += filter(None, repeats)
         finally:
             for task in running:
@@ -151,6 +164,9 @@ class Generation:
     def _accept(self, outcomes: list[Outcome], repeats: list[Repeat | None]) -> None:
         passed = [(outcome, outcome.golden) for outcome in outcomes if outcome.golden]
         for (outcome, golden), repeat in zip(passed, repeats, strict=True):
+            if self.held >= self.target:  # a spare, which waits in the plan for a top-up
+                outcomes = [each for each in outcomes if each is not outcome]
+                continue
             if repeat and repeat.fault:
                 turn_down(outcome, *repeat.fault)
                 continue
