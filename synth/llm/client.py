@@ -87,7 +87,7 @@ class Model:
         completion = await self._send(self.caller.next_name(), Request(messages, None, max_tokens, free_text=True))
         if completion.fault and not completion.text:
             raise completion.fault
-        return completion.text
+        return completion.text.encode(errors="replace").decode()
 
     def give_up_on(self, error: ReplyError | UnansweredError, limit: int = FAILURES_IN_A_ROW) -> None:
         """Note that one item got no reply. Many in a row mean that the model cannot do the job."""

@@ -37,7 +37,9 @@ def schema_instruction(reply: type[BaseModel]) -> str:
 
 def parse_reply(text: str, reply: type[Reply]) -> Reply:
     try:
-        return reply.model_validate(_outermost_object(text))
+        parsed = reply.model_validate(_outermost_object(text))
+        parsed.model_dump_json()  # half of a surrogate pair is read, but can never be saved
+        return parsed
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))

@@ -26,10 +26,7 @@ def completion_in(reply: Any, rates: Rates) -> Completion:
         raise ValueError("the upstream provider failed midway")
     message = choice["message"]
     choices = [
-        Choice(
-            str(place["token"]),
-            {str(entry["token"]): float(entry["logprob"]) for entry in place.get("top_logprobs") or []},
-        )
+        Choice(str(place["token"]), _odds(place.get("top_logprobs") or []))
         for place in (choice.get("logprobs") or {}).get("content") or []
     ]
     text = _text_in(message)
@@ -41,6 +38,11 @@ def completion_in(reply: Any, rates: Rates) -> Completion:
     elif not text:
         fault = ReplyError("the reply was empty")
     return Completion(text, tokens_in(reply), fault, choices, rates)
+
+
+def _odds(entries: Any) -> dict[str, float]:
+    logprobs = ((str(entry["token"]), float(entry["logprob"])) for entry in entries)
+    return {token: logprob for token, logprob in logprobs if logprob < 0.01}  # rounding can put a certainty over 0
 
 
 def _text_in(message: Any) -> str:
