@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel
+from synth_eval.cli.specs import metric_from
 
 from synth import Golden
 from synth.dataset.content import Content
@@ -23,7 +24,6 @@ from synth.llm.prices import parse_prices
 from synth.llm.replies import parse_reply
 from synth.llm.responses import rates_in
 from synth.observer import Observer
-from synth_eval.cli.specs import metric_from
 
 PIECES = [
     *"{}[]\",:=@|/\\'\n\r\t\0 -#&*!%?(é\u2028\udc80",
