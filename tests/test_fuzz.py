@@ -6,7 +6,7 @@ from support import ROOT
 
 
 def test_mangled_input_gets_a_result_or_a_clear_error():
-    fuzzer = runpy.run_path(ROOT / "benchmarks" / "fuzz.py")
+    fuzzer = runpy.run_path(str(ROOT / "benchmarks" / "fuzz.py"))
     for name, parser in fuzzer["parsers"]().items():
         counts, crashes = fuzzer["fuzz"](parser, 200)
         assert (crashes, counts["refused"] > 0) == ({}, True), name

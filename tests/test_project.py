@@ -25,7 +25,7 @@ LAYERS = {
 
 
 def test_the_schemas_are_current():
-    expected = runpy.run_path(ROOT / "schemas" / "generate.py")["schemas"]()
+    expected = runpy.run_path(str(ROOT / "schemas" / "generate.py"))["schemas"]()
     assert {file.name: file.read_text() for file in (ROOT / "schemas").glob("*.json")} == expected, "run: make schemas"
 
 

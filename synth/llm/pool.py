@@ -55,8 +55,6 @@ class CallSettings:
 class ModelPool:
     def __init__(self, settings: CallSettings, observer: Observer, shared: Shared | None = None) -> None:
         """With `shared`, the cache, the counts and the limits are another pool's, and `ledger` stays empty."""
-        if shared and settings.batch:
-            raise InputError("A batch is worked by the provider, so it has no use for a cluster. Choose one.")
         self.settings = settings
         self.observer = observer
         self.ledger = Ledger(settings.budget, settings.max_calls)

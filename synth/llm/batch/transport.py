@@ -1,6 +1,7 @@
 """Send a request as a line of a batch. To its caller it is only a slow call, so every pipeline works unchanged."""
 
 import json
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ class BatchTransport(HttpTransport):
         super().__init__(endpoint, timeout, observer)
         self.desk = Desk(BatchApi(self), Cache(record, notice=observer.notice))
         self._asked: set[str] = set()
+        self._answers: Counter[str] = Counter()
+        """A request that is made again after its answer, as by `--repeat`, is new work."""
         self._unfinished = 0
 
     async def close(self) -> None:
@@ -31,7 +34,8 @@ class BatchTransport(HttpTransport):
     async def send(self, request: Request) -> Completion:
         body, endpoint = self.body(request), self.endpoint
         # Not from the body, which changes with what the run has learnt about the endpoint.
-        key = cache_key(endpoint.name, endpoint.base_url, endpoint.effort, request.attempt, *request.identity())
+        asked = cache_key(endpoint.name, endpoint.base_url, endpoint.effort, request.attempt, *request.identity())
+        key = f"{asked[:48]}-{self._answers[asked]}"
         self._unfinished += 1
         result = await self._result(key, body)
         self._unfinished -= 1
@@ -40,7 +44,9 @@ class BatchTransport(HttpTransport):
                 f"the batch gave no reply ({self.failures.quoted(json.dumps(result))})", lost=not result
             )
         if (status := response.get("status_code")) == 200:
-            return self.completion(response.get("body"), Rates(), body, request)
+            completion = self.completion(response.get("body"), Rates(), body, request)
+            self._answers[asked] += 1
+            return completion
         raise self.failures.of(status or 500, json.dumps(response.get("body")), Rates(), body, request)
 
     async def _result(self, key: str, body: dict[str, Any]) -> Any:
