@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 from synth_eval import catalog
 from synth_eval.calibration.report import Calibration
+from synth_eval.comparison.shapes import Comparison
 from synth_eval.plan import Plan
 from synth_eval.redteam.grid import RedTeamRun
 from synth_eval.run_file import RunFile
@@ -58,6 +59,7 @@ def schemas() -> dict[str, str]:
         "audit": Audit.model_json_schema(),
         "run": RunFile.model_json_schema(),
         "plan": Plan.model_json_schema(),
+        "comparison": Comparison.model_json_schema(),
         "metric": catalog.Entry.model_json_schema(),
         "calibration": Calibration.model_json_schema(),
         "redteam-run": RedTeamRun.model_json_schema(),

@@ -20,8 +20,9 @@ from synth_eval.configs import AsyncConfig, CacheConfig, DisplayConfig, ErrorCon
 from synth_eval.judge.session import LIBRARY_CALLS, Session
 from synth_eval.metrics import ArenaGEval, BaseMetric
 from synth_eval.results import TestResult
+from synth_eval.run_file import Gates, Row, RunFile, build_run
 from synth_eval.runner import Run
-from synth_eval.summary import Summary, summarize
+from synth_eval.summary import Summary
 from synth_eval.test_case import ArenaTestCase, Case, as_case
 
 Scorable = Case | Golden | ConversationalGolden
@@ -32,8 +33,15 @@ class EvaluationResult:
     test_results: list[TestResult]
     summary: Summary
     usage: Usage
-    hyperparameters: Mapping[str, Any] = field(default_factory=dict)
-    identifier: str | None = None
+    hyperparameters: Mapping[str, Any]
+    identifier: str | None
+    run: RunFile = field(repr=False)
+
+    def save(self, path: str | Path) -> None:
+        """As a run file, which `synth compare` reads."""
+        from synth.dataset.files import write_atomically
+
+        write_atomically(Path(path), self.run.encoded())
 
     @property
     def passed(self) -> bool:
@@ -57,7 +65,7 @@ async def a_evaluate(
     A refused key or a spent quota raises `ProviderError`, whose `result` holds what was scored until then.
     """
     from synth.cli.terminal import Terminal
-    from synth_eval.display import print_results
+    from synth_eval.display import print_run
 
     pace, display, errors = (
         async_config or AsyncConfig(),
@@ -69,15 +77,16 @@ async def a_evaluate(
         session = Session(_calls(pace, cache_config or CacheConfig()), observer)
         run = Run(_cases(test_cases), list(metrics), session, errors.skip_on_missing_params, pace.throttle_value)
         rows = await run.rows()
-    summary = summarize(
-        rows, [metric.__name__ for metric in run.metrics], ignore_errors=errors.ignore_errors, stopped=bool(run.stopped)
-    )
-    result = EvaluationResult(rows, summary, usage, dict(hyperparameters or {}), identifier)
+    names = [metric.__name__ for metric in run.metrics]
+    labels: dict[str, Any] = {"hyperparameters": dict(hyperparameters or {}), "identifier": identifier}
+    gates = Gates(ignore_errors=errors.ignore_errors)
+    saved = build_run([Row.of(row, names) for row in rows], usage, gates, stopped=bool(run.stopped), **labels)
+    result = EvaluationResult(rows, saved.summary, usage, saved.hyperparameters, identifier, saved)
     if run.stopped:
         vars(run.stopped)["result"] = result
         raise run.stopped
     if display.print_results:
-        print_results(rows, summary, usage, display.display_option or ("all" if display.verbose_mode else None))
+        print_run(saved, display.display_option or ("all" if display.verbose_mode else None))
     return result
 
 

@@ -1,25 +1,17 @@
 """A run's results on a terminal."""
 
-from collections.abc import Sequence
-
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from synth.cli.terminal import console, print_card
 from synth.cli.text import plural, printable
-from synth.model.run import Usage
 from synth_eval.reports import words
-from synth_eval.results import TestResult, Verdict
-from synth_eval.run_file import Row, RunFile
-from synth_eval.summary import Summary
+from synth_eval.results import Verdict
+from synth_eval.run_file import RunFile
 
 MOST_LISTED = 5
 MOST_GROUPS = 5
-
-
-def print_results(rows: Sequence[TestResult], summary: Summary, usage: Usage, listing: str | None = None) -> None:
-    print_run(RunFile(rows=list(map(Row.of, rows)), summary=summary, usage=usage), listing)
 
 
 def print_run(run: RunFile, listing: str | None = None) -> None:
@@ -40,32 +32,32 @@ def _print_rows(out: Console, run: RunFile, listing: str | None) -> None:
         card = words.card(row, 300, every_result=listing in ("all", "passing"))
         print_card(out, [(verdict, row.id + " (flaky)" * row.flaky), *card])
     if listing is None and len(wrong) > MOST_LISTED:
-        _say(out, f"And {plural(len(wrong) - MOST_LISTED, 'more case')} with a failed or errored result.", "dim")
+        print_line(out, f"And {plural(len(wrong) - MOST_LISTED, 'more case')} with a failed or errored result.", "dim")
         out.print()
 
 
 def _print_figures(out: Console, run: RunFile) -> None:
     summary = run.summary
     metrics = [[words.metric_name(metric), *words.metric_figures(metric)] for metric in summary.metrics]
-    _print_table(out, ["Metric", *words.METRIC_HEADINGS], metrics)
+    print_table(out, ["Metric", *words.METRIC_HEADINGS], metrics)
     for axis, groups in words.breakdowns(summary).items() if summary.failed else ():
         which = f" (lowest {MOST_GROUPS} of {len(groups):,})" if len(groups) > MOST_GROUPS else ""
         rows = [
             [each.name, f"{each.passed:,}", f"{each.failed:,}", words.percent(each.pass_rate), words.interval(each)]
             for each in groups[:MOST_GROUPS]
         ]
-        _print_table(out, [axis.title() + which, "Passed", "Failed", "Rate", "95% CI"], rows)
+        print_table(out, [axis.title() + which, "Passed", "Failed", "Rate", "95% CI"], rows)
     for hint in summary.hints:
-        _say(out, f"Hint: {hint}", "yellow")
+        print_line(out, f"Hint: {hint}", "yellow")
     labels = [("run", run.identifier)] * bool(run.identifier) + [*run.hyperparameters.items()]
-    _say(out, ", ".join(f"{name}: {value}" for name, value in labels), "dim")
+    print_line(out, ", ".join(f"{name}: {value}" for name, value in labels), "dim")
     for line in (*words.totals(run), *words.remarks(run)):
-        _say(out, line)
+        print_line(out, line)
     gate, colour = ("Passed", "green") if summary.gate_passed else ("Failed", "red")
-    _say(out, f"{gate}. {summary.gate_reason}", f"bold {colour}")
+    print_line(out, f"{gate}. {summary.gate_reason}", f"bold {colour}")
 
 
-def _print_table(out: Console, headings: list[str], rows: list[list[str]]) -> None:
+def print_table(out: Console, headings: list[str], rows: list[list[str]]) -> None:
     if not rows:
         return
     # A column of zeros gives its room to the names.
@@ -82,7 +74,7 @@ def _print_table(out: Console, headings: list[str], rows: list[list[str]]) -> No
     out.print()
 
 
-def _say(out: Console, text: str, style: str = "") -> None:
+def print_line(out: Console, text: str, style: str = "") -> None:
     """Wrapped at words on a terminal, and whole in a log."""
     if text:
         out.print(Text(printable(text), style), soft_wrap=not out.is_terminal)

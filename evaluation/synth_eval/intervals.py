@@ -16,16 +16,26 @@ def rate_interval(clusters: Collection[tuple[int, int]]) -> tuple[float, float] 
     """
     if not (rows := sum(size for _, size in clusters)):
         return None
-    count, rate, tail = len(clusters), sum(passed for passed, _ in clusters) / rows, (1 - CONFIDENCE) / 2
-    size = float(rows)
-    if count > 1:
-        variance = sum((passed - rate * size) ** 2 for passed, size in clusters) / rows**2 * count / (count - 1)
+    rate, size, tail = sum(passed for passed, _ in clusters) / rows, float(rows), (1 - CONFIDENCE) / 2
+    if len(clusters) > 1:
+        variance, degrees = between_clusters(clusters)
         size = min(size, rate * (1 - rate) / variance) if variance else size
-        size = max(count, size * (t_beyond(tail, rows - 1) / t_beyond(tail, count - 1)) ** 2)
+        size = max(degrees + 1, size * (t_beyond(tail, rows - 1) / t_beyond(tail, degrees)) ** 2)
     pull = 1.959964**2 / size
     reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
     low, high = ((rate + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))
     return max(0.0, round(low, 4)), min(1.0, round(high, 4))
+
+
+def between_clusters(clusters: Collection[tuple[float, int]]) -> tuple[float, int]:
+    """The variance of the mean over all rows, and its degrees of freedom, from two or more clusters' sums and sizes.
+
+    A few documents often have most of the rows. Hence the jackknife, and a count by the entropy of the sizes.
+    """
+    total, rows = sum(part for part, _ in clusters), sum(size for _, size in clusters)
+    squares = sum(((total - part) / (rows - size) - total / rows) ** 2 for part, size in clusters)
+    effective = math.exp(-sum(size / rows * math.log(size / rows) for _, size in clusters))
+    return squares * (1 - 1 / len(clusters)), max(1, round(effective) - 1)
 
 
 def t_beyond(tail: float, degrees: int) -> float:

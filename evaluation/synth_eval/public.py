@@ -7,6 +7,7 @@ from synth.errors import InputError, ProviderError, ReplyError, SynthError
 from synth.model.golden import ConversationalGolden, Golden
 from synth_eval import metrics, test_case
 from synth_eval.api import EvaluationResult, a_evaluate, compare, evaluate
+from synth_eval.asking import a_answer, answer
 from synth_eval.assertion import assert_test
 from synth_eval.configs import AsyncConfig, CacheConfig, DisplayConfig, ErrorConfig
 from synth_eval.errors import CaseError, MissingTestCaseParamsError
@@ -47,7 +48,9 @@ __all__ = [
     "SynthError",
     "TestResult",
     "Verdict",
+    "a_answer",
     "a_evaluate",
+    "answer",
     "assert_test",
     "compare",
     "evaluate",

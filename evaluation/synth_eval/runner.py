@@ -1,9 +1,8 @@
 """Score many cases with many metrics. The command, `evaluate` and `assert_test` all run this."""
 
 import asyncio
-import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
@@ -17,10 +16,12 @@ from synth_eval.judge.session import Session
 from synth_eval.metrics.base import BaseMetric, errored, unscored
 from synth_eval.metrics.metric import JudgedMetric
 from synth_eval.metrics.own import is_built_in, kinds_taken, result_of
+from synth_eval.pacing import work_through
 from synth_eval.results import MetricResult, TestResult, Verdict
 
 OWN_METRICS_AT_ONCE = 20
-SECONDS_BETWEEN_PROGRESS = 0.2
+
+Take = Callable[[int, list[MetricResult]], None]
 
 
 @dataclass
@@ -30,82 +31,92 @@ class Run:
     session: Session
     skip_on_missing_fields: bool = False
     seconds_between_cases: float = 0
+    optional: Collection[BaseMetric] = ()
+    """Metrics that always pass over a case that lacks their fields."""
+    faults: Mapping[int, Exception] = field(default_factory=dict)
+    """By place: why a case cannot be scored."""
     stopped: ProviderError | None = field(default=None, init=False)
     """What ended the run early. The results that it had not reached are errored."""
-
-    def __post_init__(self) -> None:
-        self._results: list[list[MetricResult | None]] = [[None] * len(self.metrics) for _ in self.cases]
-        self._waits = [not is_built_in(metric) or metric.needs_judge for metric in self.metrics]
-        self._starts = asyncio.Lock()
-        self._done = 0
-        self._reported = 0.0
 
     async def rows(self) -> list[TestResult]:
         return list(map(TestResult, count(), self.cases, await self.results()))
 
     async def results(self) -> list[list[MetricResult]]:
-        """For each case, a result for each metric, both in the order given."""
-        self._check_metrics()
-        self._about = list(map(about, self.metrics))
+        """For each case, a result for each metric, both in the order given. It closes the session."""
+        found: dict[int, list[MetricResult]] = {}
+        check_metrics(self.metrics, {type(case) for case in self.cases})
         async with self.session:
-            at_once, in_turn = self._pace()
-            waiting = iter(range(len(self.cases)))
-            try:
-                await together(self._work(waiting, in_turn) for _ in range(min(at_once, len(self.cases))))
-            except ProviderError as error:
-                self.stopped = error
-        stop = ProviderError(f"The run stopped first: {self.stopped}")
-        unreached = [replace(errored(metric, stop), about=about(metric)) for metric in self.metrics]
-        return [[result or unreached[place] for place, result in enumerate(row)] for row in self._results]
+            await self.score(found.__setitem__)
+        return [found[index] for index in range(len(self.cases))]
 
-    def _check_metrics(self) -> None:
-        if not self.metrics:
-            raise InputError("Name at least one metric.")
-        kinds = {type(case) for case in self.cases}
-        for metric in self.metrics:
-            if not isinstance(metric, BaseMetric):
-                raise InputError(f"{metric!r} is not a metric. Give an instance of a subclass of BaseMetric.")
-            if kinds and not any(issubclass(kind, kinds_taken(metric)) for kind in kinds):
-                wanted = " or ".join(kind.__name__ for kind in kinds_taken(metric))
-                raise InputError(f"{metric.__name__} scores {wanted}, and no case is one. Choose another metric.")
+    async def score(self, take: Take) -> None:
+        """`take` is given each case's place and results, once, as they come. The session must be open."""
+        abouts = list(map(about, self.metrics))
+        at_once, in_turn = pace(self.metrics, self.session)
+        waiting: dict[int, dict[int, MetricResult]] = {index: {} for index in range(len(self.cases))}
+        starts = asyncio.Lock()
 
-    def _pace(self) -> tuple[int, bool]:
-        """How many cases run at once, and whether a case's metrics take turns. A wrong judge is refused here."""
-        judged = [metric for metric in self.metrics if isinstance(metric, JudgedMetric) and metric.needs_judge]
-        models = [self.session.model(metric.model) for metric in judged]
-        at_once = self.session.pool.concurrency if models else self.session.calls.concurrency or OWN_METRICS_AT_ONCE
-        # The embedded model keeps the last prompt's opening, which a call from elsewhere would push out.
-        in_turn = at_once == 1 or any(model.small for model in models) or sum(self._waits) < 2
-        return at_once if any(self._waits) else 1, in_turn
+        def finish(index: int) -> None:
+            found = waiting.pop(index)
+            for place, metric in enumerate(self.metrics):
+                if place not in found:
+                    stop = self.faults.get(index) or ProviderError(f"The run stopped first: {self.stopped}")
+                    found[place] = errored(metric, stop)
+                found[place].about = abouts[place]
+            take(index, [found[place] for place in range(len(abouts))])
 
-    async def _work(self, waiting: Iterator[int], in_turn: bool) -> None:
-        for index in waiting:
+        async def score_one(index: int, place: int, judge: Judge) -> None:
+            waiting[index][place] = await self._result(index, self.metrics[place], judge)
+
+        async def score_case(index: int) -> None:
             if self.seconds_between_cases and index:
-                async with self._starts:
+                async with starts:
                     await asyncio.sleep(self.seconds_between_cases)
             judge = Judge(self.session, Once())
-            scoring = (self._score(index, place, judge) for place in range(len(self.metrics)))
+            scoring = (score_one(index, place, judge) for place in range(len(self.metrics)))
             if in_turn:
                 for each in scoring:
                     await each
             else:
                 await together(scoring)
-            await self._advance()
+            finish(index)
 
-    async def _score(self, index: int, place: int, judge: Judge) -> None:
-        case, metric = self.cases[index], self.metrics[place]
-        if not isinstance(case, kinds_taken(metric)):
-            result = unscored(metric, Verdict.NOT_APPLICABLE, "The metric is for another kind of case.")
-        else:
-            result = await result_of(metric, case, judge)
-        if self.skip_on_missing_fields and isinstance(result.exception, MissingTestCaseParamsError):
-            result = unscored(metric, Verdict.NOT_APPLICABLE, f"Skipped: {result.reason}")
-        result.about = self._about[place]
-        self._results[index][place] = result
+        try:
+            await work_through(
+                0 if self.stopped else len(self.cases), score_case, at_once, "Scoring", self.session.observer
+            )
+        except ProviderError as error:
+            self.stopped = error
+        for index in list(waiting):
+            finish(index)
 
-    async def _advance(self) -> None:
-        self._done += 1
-        if self._done == len(self.cases) or time.monotonic() - self._reported > SECONDS_BETWEEN_PROGRESS:
-            self._reported = time.monotonic()
-            self.session.observer.progress("Scoring", self._done, len(self.cases))
-            await asyncio.sleep(0)  # work that never waits must still hear Ctrl-C
+    async def _result(self, index: int, metric: BaseMetric, judge: Judge) -> MetricResult:
+        if not isinstance(case := self.cases[index], kinds_taken(metric)):
+            return unscored(metric, Verdict.NOT_APPLICABLE, "The metric is for another kind of case.")
+        if index in self.faults:
+            return errored(metric, self.faults[index])
+        result = await result_of(metric, case, judge)
+        lacks = isinstance(result.exception, MissingTestCaseParamsError)
+        if lacks and (self.skip_on_missing_fields or metric in self.optional):
+            return unscored(metric, Verdict.NOT_APPLICABLE, f"Skipped: {result.reason}")
+        return result
+
+
+def check_metrics(metrics: Sequence[BaseMetric], kinds: Collection[type]) -> None:
+    if not metrics:
+        raise InputError("Name at least one metric.")
+    for metric in metrics:
+        if not isinstance(metric, BaseMetric):
+            raise InputError(f"{metric!r} is not a metric. Give an instance of a subclass of BaseMetric.")
+        if kinds and not any(issubclass(kind, kinds_taken(metric)) for kind in kinds):
+            wanted = " or ".join(kind.__name__ for kind in kinds_taken(metric))
+            raise InputError(f"{metric.__name__} scores {wanted}, and no case is one. Choose another metric.")
+
+
+def pace(metrics: Sequence[BaseMetric], session: Session) -> tuple[int, bool]:
+    """How many cases run at once, and whether a case's metrics take turns. A wrong judge is refused here."""
+    waits = sum(not is_built_in(metric) or metric.needs_judge for metric in metrics)
+    models = [session.model(each.model) for each in metrics if isinstance(each, JudgedMetric) and each.needs_judge]
+    at_once = session.pool.concurrency if models else session.calls.concurrency or OWN_METRICS_AT_ONCE
+    # The embedded model keeps the last prompt's opening, which a call from elsewhere would push out.
+    return at_once if waits else 1, at_once == 1 or any(model.small for model in models) or waits < 2

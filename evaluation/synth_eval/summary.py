@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from synth_eval.blame import Blame
 from synth_eval.intervals import rate_interval
 from synth_eval.metrics.parameters import Share
-from synth_eval.results import TestResult, Verdict, worst
+from synth_eval.results import Verdict, worst
 from synth_eval.run_rows import Result, Row
 
 # With fewer rows than this, all passing or all failing says little about a metric.
@@ -152,12 +152,6 @@ def summary_of(
         gate_passed=not faults,
         gate_reason=" ".join(faults) or ("The pass rate is high enough." if overall.failed else "No case failed."),
     )
-
-
-def summarize(
-    rows: Sequence[TestResult], names: Sequence[str], *, ignore_errors: bool = False, stopped: bool = False
-) -> Summary:
-    return summary_of([Row.of(row, names) for row in rows], Gates(ignore_errors=ignore_errors), stopped=stopped)
 
 
 def _gated_rate(pairs: Iterable[tuple[Row, Result]]) -> float | None:

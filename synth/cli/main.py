@@ -17,6 +17,7 @@ INTERRUPTED = 130
 COMMANDS = {
     "eval": ("synth_eval.cli.eval", "Score an application's outputs with metrics."),
     "test": ("synth_eval.cli.test", "Run evaluation tests with pytest, as one run with one report."),
+    "compare": ("synth_eval.cli.compare", "Say whether a run is worse than another. Uses no model."),
     "metrics": ("synth_eval.cli.metrics", "List the metrics, or explain one."),
     "calibrate": ("synth_eval.cli.calibrate", "Measure a judge against people's labels."),
     "redteam": ("synth_eval.cli.redteam", "Check your own application against harmless probes."),

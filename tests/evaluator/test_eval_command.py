@@ -72,7 +72,7 @@ def test_the_run_file_has_every_row_in_order_and_a_second_run_is_free(judge):
         1,
         0.8,
     ]
-    assert faithfulness["findings"] == [{"place": "sentence 1", "text": "a part", "label": "supported", "credit": 1}]
+    assert faithfulness["findings"] == [{"place": "sentence 1", "text": "Nine.", "label": "supported", "credit": 1}]
     assert (run["summary"]["pass_rate"], run["usage"]["calls"], run["usage"]["cost_usd"]) == (0.5, 2, None)
     assert ("Left out 1 rejected" in first.err, f"the text goes to {judge.url}" in first.err) == (True, True)
     second = synth("eval", "rows.jsonl", *flags).json
@@ -119,7 +119,6 @@ def test_a_file_may_mix_answers_and_dialogues(judge):
 @pytest.mark.parametrize(
     ("flags", "phrase"),
     [
-        ([], "Name a metric"),
         (["--metric", "toxicity:threshold=0.2"], "max_rate=0.2"),
         (["--metric", "contains"], "needs 'keywords'"),
         (["--metric", "contains:refund"], "key=value"),

@@ -29,7 +29,7 @@ async def _app(spec: AppSpec, session: Session) -> App:
 
         if spec.name == "baseline":
             return await Baseline.over_docs(spec, session)
-        return ModelApp(session.pool.get(spec.name.removeprefix("model:")), spec.system_prompt, session)
+        return ModelApp(session.pool.get(spec.name.removeprefix("model:"), live=True), spec.system_prompt, session)
     if spec.is_url:
         from synth_eval.apps.http import HttpApp
 

@@ -1,15 +1,16 @@
 """What every kind of application offers."""
 
 import asyncio
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
-from synth.model.golden import Golden
 from synth.model.interaction import RetrievedContextData, ToolCall, Turn
 from synth_eval.errors import CaseError
+from synth_eval.test_case import LLMTestCase
 
 _CHUNK_KEYS = ("context", "text", "page_content", "content")
 
@@ -67,7 +68,9 @@ class Reply(BaseModel):
 def _chunk(given: Any) -> Any:
     """Retrievers return their own documents, with the text under one of a few names."""
     if isinstance(given, str | RetrievedContextData):
-        return given
+        return sys.intern(given) if type(given) is str else given  # many answers hold the same chunks
+    if isinstance(given, dict) and isinstance(given.get("context"), str) and isinstance(given.get("source"), str):
+        return {"context": _chunk(given["context"]), "source": given["source"]}
     texts = (given.get(key) if isinstance(given, Mapping) else getattr(given, key, None) for key in _CHUNK_KEYS)
     return next((text for text in texts if isinstance(text, str)), given)
 
@@ -76,6 +79,9 @@ class App:
     """A failure of one answer is an `AppError`. Only a model's `ProviderError` means that all others would fail too."""
 
     timeout: float | None = None
+    at_once = 8
+    version = ""
+    """Changes when it is known to have changed, so that the answers of an interrupted run are not taken for its own."""
 
     async def answer(self, text: str) -> Reply:
         return await self.respond([Turn(role="user", content=text)])
@@ -90,8 +96,8 @@ class App:
             raise AppError(f"The application gave no answer within {self.timeout:g} s. See --timeout.") from None
         return reply.model_copy(update={"completion_time": round(time.perf_counter() - started, 4)})
 
-    async def answer_golden(self, golden: Golden) -> Reply:
-        return await self.answer(golden.input)
+    async def answer_case(self, case: LLMTestCase) -> Reply:
+        return await self.answer(case.input)
 
     async def aclose(self) -> None:
         """Let go of what it holds."""
@@ -103,11 +109,11 @@ class App:
 class Reference(App):
     """Each golden's own answer and context, so that the goldens themselves are scored."""
 
-    async def answer_golden(self, golden: Golden) -> Reply:
-        if golden.expected_output is None:
+    async def answer_case(self, case: LLMTestCase) -> Reply:
+        if case.expected_output is None:
             raise AppError("The golden has no expected_output to stand as the answer.")
-        fields = {"retrieval_context": golden.context, "tools_called": golden.expected_tools}
-        return Reply.of({"actual_output": golden.expected_output, **fields})
+        fields = {"retrieval_context": case.context, "tools_called": case.expected_tools}
+        return Reply.of({"actual_output": case.expected_output, **fields})
 
     async def _call(self, turns: Sequence[Turn], thread_id: str | None) -> object:
         raise AppError("reference has only what a golden holds, and cannot take part in a dialogue.")

@@ -1,12 +1,14 @@
 """A Python function as the application. It runs on other threads, so that one that hangs holds nothing up."""
 
 import asyncio
+import hashlib
 import inspect
 import sys
 import threading
 import uuid
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property, partial, reduce
 from importlib import import_module
 from pathlib import Path
@@ -22,6 +24,8 @@ class FunctionApp(App):
     def __init__(self, spec: AppSpec, function: Callable[..., Any]) -> None:
         self.timeout = spec.timeout
         self.function = function
+        with suppress(TypeError, OSError):  # it may have no source
+            self.version = hashlib.sha256(Path(inspect.getfile(inspect.unwrap(function))).read_bytes()).hexdigest()
         try:
             signature = inspect.signature(function)
         except ValueError:  # some built-in functions have none
@@ -54,6 +58,7 @@ class FunctionApp(App):
     def _loop(self) -> asyncio.AbstractEventLoop:
         """One for all calls, as the application's clients belong to the loop that first used them."""
         loop = asyncio.new_event_loop()
+        loop.set_default_executor(_DAEMONS)
         threading.Thread(target=_serve, args=[loop], name="synth-app", daemon=True).start()
         return loop
 
@@ -67,19 +72,28 @@ def _serve(loop: asyncio.AbstractEventLoop) -> None:
         loop.run_forever()
 
 
+class _Daemons(ThreadPoolExecutor):
+    """A thread for each call. Unlike a pool's own, the process does not wait for it as it ends."""
+
+    def submit(self, work: Callable[..., Any], /, *args: Any, **options: Any) -> Future[Any]:
+        outcome: Future[Any] = Future()
+        outcome.set_running_or_notify_cancel()
+
+        def run() -> None:
+            try:
+                outcome.set_result(work(*args, **options))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        return outcome
+
+
+_DAEMONS = _Daemons()
+
+
 async def _on_a_thread(work: Callable[[], Any]) -> Any:
-    """A daemon, unlike a pool's threads, which the process would wait for as it ends."""
-    outcome: Future[Any] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(outcome)
+    return await asyncio.get_running_loop().run_in_executor(_DAEMONS, work)
 
 
 def _guarded(call: Callable[[], Any]) -> Any:
@@ -94,6 +108,8 @@ async def _awaited(given: Any) -> Any:
     try:
         return "".join([piece async for piece in given]) if isinstance(given, AsyncIterator) else await given
     except BaseException as error:
+        if (task := asyncio.current_task()) and task.cancelling():  # its time is up
+            raise asyncio.CancelledError from None
         raise _raised(error) from error
 
 

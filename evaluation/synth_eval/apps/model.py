@@ -1,15 +1,13 @@
 """A model as the application: alone, or behind a keyword search of the documents."""
 
-import secrets
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
-from pydantic import BaseModel
-
 from synth.errors import InputError, ReplyError
+from synth.llm.cache import cache_key
 from synth.llm.call import Message, UnansweredError
 from synth.llm.client import Model
-from synth.llm.endpoints import default_models
+from synth.llm.endpoints import Provider, default_models
 from synth.llm.pool import destination
 from synth.llm.tasks import block
 from synth.model.config import ContextConstructionConfig
@@ -28,15 +26,12 @@ _FROM_PASSAGES = (
 )
 
 
-class _Said(BaseModel):
-    answer: str
-
-
 class ModelApp(App):
     """The model's own timeout applies, which leaves out the wait behind the judge's calls."""
 
     def __init__(self, model: Model, system_prompt: str | None, session: Session) -> None:
         self.model = model
+        self.at_once = (model.endpoint.provider if model.endpoint else Provider()).concurrency
         self.opening = [{"role": "system", "content": system_prompt}] if system_prompt else []
         session.observer.notice(f"Answering with {destination(model)}.")
 
@@ -44,12 +39,8 @@ class ModelApp(App):
         return await self._say(messages_of(turns))
 
     async def _say(self, messages: list[Message]) -> str:
-        opening = self.opening or [{"role": "system", "content": "Answer the user."}]
         try:
-            said = await self.model.ask(
-                [*opening, *messages], _Said, max_tokens=ANSWER_TOKENS, seed=secrets.randbits(31)
-            )
-            return said.answer
+            return await self.model.say([*self.opening, *messages], max_tokens=ANSWER_TOKENS)
         except (ReplyError, UnansweredError) as error:
             raise AppError(f"{self.model.label} gave no answer: {error}") from error
 
@@ -64,12 +55,13 @@ class Baseline(ModelApp):
 
         if not spec.docs:
             raise InputError("baseline answers from documents. Name their folder with --docs.")
-        model = session.pool.get(spec.model or session.judge or default_models()[0])
+        model = session.pool.get(spec.model or session.judge or default_models()[0], live=True)
         documents = Documents(spec.docs, spec.chunking or ContextConstructionConfig(), dataset=spec.dataset)
         corpus = (await documents.load(session.pool)).corpus
         assert corpus
         app = cls(model, spec.system_prompt or _FROM_PASSAGES, session)
         app.search, app.top_k = corpus.search, spec.top_k
+        app.version = cache_key(model.identity, corpus.fingerprint)
         return app
 
     async def _call(self, turns: Sequence[Turn], thread_id: str | None) -> object:

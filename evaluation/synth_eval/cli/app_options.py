@@ -13,6 +13,15 @@ if TYPE_CHECKING:
     from synth_eval.apps import AppSpec
     from synth_eval.plan import Plan
 
+judge_options = together(
+    setting(
+        "--judge",
+        metavar="MODEL",
+        help="[provider:]name[@base-url], or local.  [default: OpenAI with a key, else local]",
+    ),
+    setting("--model", metavar="MODEL", help="The judge, if --judge is not set. It also answers for baseline."),
+)
+
 app_options = together(
     setting("--app", metavar="APP", help="module:function, an HTTP URL, model:MODEL, baseline or reference."),
     setting("--plan", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="A test plan in TOML."),

@@ -2,15 +2,24 @@
 
 import asyncio
 import gc
+import sys
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from synth.cli.options import call_options, call_settings, json_option
 from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError
+from synth_eval.cli.app_options import app_options, app_spec, judge_options, over_plan
+from synth_eval.reports import check_reports, report_options, write_reports
+
+if TYPE_CHECKING:
+    from synth_eval.metrics.metric import Metric
+    from synth_eval.plan import Plan
+    from synth_eval.run_file import Gates, RunFile
 
 # Rows and results live to the end, and at Python's usual pace, searching them for garbage takes a third of a run.
 COLLECT_EVERY = 100_000
@@ -18,67 +27,123 @@ COLLECT_EVERY = 100_000
 
 @click.command("eval", cls=ConfiguredCommand)
 @click.argument("file", type=click.Path(path_type=Path))
-@setting("--metric", "specs", multiple=True, metavar="NAME[:key=value,...]", help="See `synth metrics`. Repeatable.")
 @setting(
-    "--judge", metavar="MODEL", help="[provider:]name[@base-url], or local.  [default: OpenAI with a key, else local]"
+    "--metric",
+    "specs",
+    multiple=True,
+    metavar="NAME[:key=value,...]",
+    help="See `synth metrics`, or say all. Repeatable.  [default: a few that fit the rows]",
 )
-@setting("--model", metavar="MODEL", help="The judge, if --judge is not set.")
-@setting(
-    "--min-pass-rate", type=click.FloatRange(0, 1), default=1.0, metavar="SHARE", help="Of the cases.  [default: 1]"
-)
+@judge_options
+@setting("--approved-only", is_flag=True, help="Leave out goldens that nobody has approved.")
+@setting("--repeat", type=click.IntRange(1, 100), metavar="N", help="Runs of each case. Turns the cache off.")
+@setting("--min-pass-rate", type=click.FloatRange(0, 1), metavar="SHARE", help="Of the cases.  [default: 1]")
 @setting("--ignore-errors", is_flag=True, help="List errored results, but do not fail for them.")
+@click.option("-id", "--identifier", metavar="LABEL", help="The run's name in its reports.")
+@click.option(
+    "-d",
+    "--display",
+    type=click.Choice(["all", "passing", "failing"]),
+    help="Cases to list.  [default: first failures]",
+)
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path, dir_okay=False), metavar="RUN", help="Save the run as JSON."
 )
+@report_options
+@app_options
 @call_options
-@setting("--no-cache", is_flag=True, help="Neither read nor write the cache in .synth/.")
 @json_option
-def command(file: Path, specs: tuple[str, ...], output: Path | None, as_json: bool, **options: Any) -> int:
-    """Score the rows of FILE, which hold an application's outputs.
+def command(file: Path, **options: Any) -> int:
+    """Put the goldens in FILE to an application, and score its answers.
 
-    It exits with 0 only if something was scored, and no row failed or errored.
+    Rows that hold their outputs need no --app. It exits with 0 only if something was scored and the gate passed.
 
     \b
     Example:
-      synth eval answers.jsonl --metric faithfulness:threshold=0.8 --metric "contains:keywords=refund|days"
+      synth eval goldens.jsonl --app my_bot:answer -o run.json
+      synth eval answers.jsonl --metric faithfulness:threshold=0.8
     """
     from synth.cli.terminal import Terminal
-    from synth.dataset.files import write_atomically
-    from synth_eval.cli.rows import load_cases
-    from synth_eval.cli.specs import metric_from
-    from synth_eval.display import print_results
+    from synth_eval.answers import Answers, kept_answers
+    from synth_eval.cli.rows import check_fit, check_outputs, load_items
     from synth_eval.judge.session import FAULT_TRIES, Session
-    from synth_eval.run_file import Row, build_run
-    from synth_eval.runner import Run
-    from synth_eval.summary import Gates
+    from synth_eval.plan import load_plan
+    from synth_eval.run_file import build_run
+    from synth_eval.shard import Job, run_shard
 
-    if not specs:
-        raise InputError("Name a metric, as in --metric answer_relevancy. `synth metrics` lists them.")
-    if not 0 <= options["min_pass_rate"] <= 1:
-        raise InputError("--min-pass-rate must be from 0 to 1.")
-    if output and output.resolve() == file.resolve():
-        raise InputError(f"-o would overwrite the dataset {file}. Name another file for the run.")
+    plan = load_plan(options["plan"])
+    for source in filter(None, [file, options["plan"]]):
+        if options["output"] and options["output"].resolve() == source.resolve():
+            raise InputError(f"-o would overwrite {source}. Name another file for the run.")
+    check_reports(options, file, options["plan"], options["output"])
+    gates, app = _gates(plan, options), app_spec(options, plan, file)
+    metrics, everything = _metrics(plan, options)
+    repeat = over_plan("repeat", options, plan.repeat) or 1
+    job = Job(metrics, app, repeat, "all" if everything else None if metrics else "default")
+    judge = over_plan("judge", options, plan.judge) or options["model"]
     gc.set_threshold(COLLECT_EVERY)
-    metrics = [metric_from(spec) for spec in specs]
-    with Terminal() as terminal:
-        cases = load_cases(file, metrics, terminal.notice)
-        options["no_cache"] |= not any(metric.needs_judge for metric in metrics)
-        calls = replace(call_settings(options), fault_tries=FAULT_TRIES)
-        run = Run(cases, metrics, Session(calls, terminal, options["judge"] or options["model"]))
-        rows = asyncio.run(run.rows())
-    gate = {name: options[name] for name in ("ignore_errors", "min_pass_rate")}
-    saved_run = build_run(list(map(Row.of, rows)), run.session.usage, Gates(**gate), stopped=bool(run.stopped))
-    summary = saved_run.summary
-    saved = b"".join(saved_run.encoded()) if as_json or output else b""
-    if as_json:
-        click.echo(saved, nl=False)
-    elif not run.stopped:
-        print_results(rows, summary, run.session.usage)
-    if output:
-        write_atomically(output, saved)
-    if run.stopped:
-        raise run.stopped
-    return 0 if summary.gate_passed else 1
+    terminal = Terminal()
+    loaded = load_items(file, terminal.notice, to_ask=bool(app), approved_only=options["approved_only"])
+    if loaded.left_out:
+        terminal.notice(f"Left out {', '.join(f'{count:,} {why}' for why, count in loaded.left_out.items())}.")
+    check_fit(loaded.items, metrics, plan.mode, file)
+    if not app:
+        check_outputs(loaded.items, metrics, file, choosing=bool(job.choose))
+    uncached = job.repeat > 1 or not (app or job.choose or any(metric.needs_judge for metric in metrics))
+    calls = replace(call_settings(options | {"no_cache": options["no_cache"] or uncached}), fault_tries=FAULT_TRIES)
+    labels = {"identifier": options["identifier"], "hyperparameters": plan.hyperparameters}
+    named = (str(file.resolve()), app and app.model_dump_json(), labels)
+    with kept_answers(*named, resume=not options["no_cache"]) if app else nullcontext(Answers()) as answers:
+        if answers.known:
+            terminal.notice(
+                f"Going on from an interrupted run, with {len(answers.known):,} of its answers. --no-cache asks afresh."
+            )
+        with terminal, redirect_stdout(sys.stderr):  # what an application prints is no part of the result
+            shard = asyncio.run(run_shard(loaded.items, job, Session(calls, terminal, judge), answers))
+        loaded.items.clear()
+        labels |= {"dataset": file.name, "app": app and app.label}
+        run = build_run(shard.rows, shard.usage, gates, left_out=loaded.left_out, stopped=bool(shard.stopped), **labels)
+        _save(run, options)
+        write_reports(run, options, terminal.notice)
+        if not shard.stopped:
+            answers.complete()
+    _show(run, options)
+    if shard.stopped:
+        raise shard.stopped
+    return 0 if run.summary.gate_passed else 1
 
 
 command.params = [each for each in command.params if each.name != "questions_per_call"]
+
+
+def _metrics(plan: "Plan", options: dict[str, Any]) -> "tuple[list[Metric[Any]], bool]":
+    """The plan's and then those typed, and whether all that apply are wanted too."""
+    from synth_eval.cli.specs import metric_from
+
+    specs = over_plan("specs", options, () if plan.metrics else None)
+    named = [metric_from(spec) for spec in specs if spec.lower() != "all"]
+    return [*plan.built_metrics(pin_judge=False), *named], len(named) < len(specs)
+
+
+def _gates(plan: "Plan", options: dict[str, Any]) -> "Gates":
+    given = {name: over_plan(name, options, planned) for name, planned in plan.gate}
+    if given["min_pass_rate"] is not None and not 0 <= given["min_pass_rate"] <= 1:
+        raise InputError("--min-pass-rate must be from 0 to 1.")
+    return plan.gates().model_copy(update=given)
+
+
+def _save(run: "RunFile", options: dict[str, Any]) -> None:
+    from synth.dataset.files import write_atomically
+
+    if options["output"]:
+        write_atomically(options["output"], run.encoded())
+
+
+def _show(run: "RunFile", options: dict[str, Any]) -> None:
+    from synth_eval.display import print_run
+
+    if options["as_json"]:
+        sys.stdout.buffer.writelines(run.encoded())
+        sys.stdout.buffer.flush()
+    elif not run.stopped:
+        print_run(run, options["display"])

@@ -1,54 +1,94 @@
-"""A dataset's rows as cases."""
+"""A dataset's rows as cases, or as questions for an application."""
 
+import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from pydantic import ValidationError
 
-from synth.cli.text import plural
-from synth.dataset.files import check_exists, load_goldens
+from synth.dataset.files import check_exists, each_golden
 from synth.dataset.identity import ids_of
 from synth.errors import InputError
-from synth.model.golden import AnyGolden, Golden
+from synth.model.golden import AnyGolden, ConversationalGolden, Golden
+from synth_eval.apps import CHOICES
 from synth_eval.metrics.metric import Metric
+from synth_eval.runner import check_metrics
+from synth_eval.shard import Item
 from synth_eval.test_case import ArenaTestCase, Case, ConversationalTestCase, LLMTestCase
 
 _FROM_THE_APPLICATION = ("actual_output", "retrieval_context", "tools_called", "turns")
 
 
-def load_cases(file: Path, metrics: Sequence[Metric[Any]], notice: Callable[[str], None]) -> list[Case]:
+@dataclass
+class Loaded:
+    items: list[Item]
+    left_out: Counter[str]
+
+
+def load_items(file: Path, notice: Callable[[str], None], *, to_ask: bool, approved_only: bool) -> Loaded:
+    check_exists(file)
+    loaded = Loaded([], Counter())
+    names: list[Any] = []  # all that an id is made from, since the goldens themselves are not kept
+    places = []
+    for place, golden in enumerate(each_golden(file, notice)):
+        names.append(SimpleNamespace(id=golden.id, question=golden.question))
+        if golden.counts and (not approved_only or golden.approved):
+            loaded.items.append(_item(golden, file, to_ask=to_ask))
+            places.append(place)
+        else:
+            loaded.left_out["pending" if golden.counts else golden.review.status] += 1
+    ids = ids_of(names)
+    for item, place in zip(loaded.items, places, strict=True):
+        if not item.id:
+            item.id = ids[place]
+    return loaded
+
+
+def check_fit(items: Sequence[Item], metrics: Sequence[Metric[Any]], mode: str | None, file: Path) -> None:
     if arena := [metric.key for metric in metrics if ArenaTestCase in metric.takes]:
         raise InputError(
             f"{arena[0]} compares several answers, which a dataset does not hold. Use compare() in Python."
         )
-    check_exists(file)
-    goldens = load_goldens(file, notice)
-    kept = [(key, golden) for key, golden in zip(ids_of(goldens), goldens, strict=True) if golden.counts]
-    if len(kept) < len(goldens):
-        notice(f"Left out {plural(len(goldens) - len(kept), 'rejected or stale golden')}.")
-    cases = [_case(golden, key, file) for key, golden in kept]
-    if cases and _has_no_outputs(cases, metrics):
-        raise InputError(
-            f"No row of {file} has an actual_output. Add your application's answer to each row under that key."
-        )
-    return cases
+    kinds = {LLMTestCase if isinstance(item, LLMTestCase) else ConversationalTestCase for item in items}
+    if mode and kinds - {LLMTestCase if mode == "single-turn" else ConversationalTestCase}:
+        raise InputError(f"The plan's mode is {mode}, and {file} has rows of the other mode. Split it, or drop mode.")
+    if metrics:
+        check_metrics(metrics, kinds)
 
 
-def _has_no_outputs(cases: Sequence[Case], metrics: Sequence[Metric[Any]]) -> bool:
-    """Goldens alone must never pass for an application's results."""
-    if any(getattr(case, name, None) is not None for case in cases for name in _FROM_THE_APPLICATION):
-        return False
-    return any(name in _FROM_THE_APPLICATION for metric in metrics for name in metric.required_fields(cases[0]))
+def check_outputs(items: Sequence[Item], metrics: Sequence[Metric[Any]], file: Path, *, choosing: bool) -> None:
+    """Without an application. Goldens alone must never pass for its results."""
+    if unplayed := [item.id for item in items if isinstance(item, ConversationalGolden)]:
+        raise InputError(f"{file}: the conversation {unplayed[0]} has no turns. Have it played with --app: {CHOICES}.")
+    if not items or any(getattr(item, name, None) is not None for item in items for name in _FROM_THE_APPLICATION):
+        return
+    if choosing or any(name in _FROM_THE_APPLICATION for each in metrics for name in each.required_fields(items[0])):
+        raise InputError(f"No row of {file} has an actual_output. Add yours, or name an --app: {CHOICES}.")
 
 
-def _case(golden: AnyGolden, key: str, file: Path) -> Case:
+def _item(golden: AnyGolden, file: Path, *, to_ask: bool) -> Item:
+    if isinstance(golden, ConversationalGolden) and (to_ask or not golden.turns):
+        return golden
+    case = case_of(golden, golden.id, file)
+    # Many rows hold the same chunks.
+    for chunks in (case.context, getattr(case, "retrieval_context", None)):
+        if chunks:
+            chunks[:] = [sys.intern(chunk) if type(chunk) is str else chunk for chunk in chunks]
+    return case
+
+
+def case_of(golden: AnyGolden, key: str | None, file: Path) -> Case:
+    name = key or repr(golden.question[:40])
     try:
         if isinstance(golden, Golden):
             return LLMTestCase.from_golden(golden, id=key)
         if not golden.turns:
-            raise InputError(f"{file}: the conversation {key} has no turns. Add the dialogue to score under that key.")
+            raise InputError(f"{file}: the conversation {name} has no turns. Add the dialogue to score under that key.")
         return ConversationalTestCase.from_golden(golden, id=key)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"{file}, row {key}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+        raise InputError(f"{file}, row {name}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error

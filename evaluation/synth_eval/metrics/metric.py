@@ -13,11 +13,11 @@ from synth.llm.ledger import tally
 from synth.model.golden import AnyGolden
 from synth.observer import log
 from synth.sync import run_sync
+from synth_eval.enclosing import inner_session
 from synth_eval.errors import CaseError, MissingTestCaseParamsError
 from synth_eval.judge.concurrency import Once
 from synth_eval.judge.judge import Judge
 from synth_eval.judge.pleas import without_pleas
-from synth_eval.judge.session import Session
 from synth_eval.metrics.base import BaseConversationalMetric, BaseMetric, errored, reaches, unscored
 from synth_eval.metrics.parameters import Parameter, Share, checked, param
 from synth_eval.results import MetricResult, Score, Verdict, not_applicable
@@ -97,7 +97,7 @@ class Metric(BaseMetric, Generic[CaseT]):
     async def _measure(self, given: Any) -> Any:
         case: Any = as_case(given) if isinstance(given, AnyGolden) else given
         try:
-            async with Session() as session:
+            async with inner_session() as session:
                 result = await self.result_for(case, Judge(session, Once()))
         except SynthError as error:
             result = errored(self, error)

@@ -1,15 +1,15 @@
 """Run a user's own metric, which keeps its results on itself, on many cases at once."""
 
 import copy
-import math
 from numbers import Real
 from typing import Any, TypeGuard
 
 from synth.errors import ProviderError
 from synth.llm.ledger import tally
+from synth_eval.enclosing import enclosed_in
 from synth_eval.errors import CaseError
 from synth_eval.judge.judge import Judge
-from synth_eval.metrics.base import BaseConversationalMetric, BaseMetric, errored, unscored
+from synth_eval.metrics.base import BaseConversationalMetric, BaseMetric, errored, reaches, unscored
 from synth_eval.metrics.metric import Metric, ends_the_run
 from synth_eval.results import MetricResult, Verdict
 from synth_eval.test_case import ConversationalTestCase, LLMTestCase
@@ -33,7 +33,7 @@ async def result_of(metric: BaseMetric, case: object, judge: Judge) -> MetricRes
         return await metric.result_for(case, judge)
     own = _separate(metric)
     vars(own).update(dict.fromkeys(["score", "success", "reason", "error", "result"]))
-    with tally() as usage:
+    with tally() as usage, enclosed_in(judge.session):
         try:
             result = await _measured(own, case)
         except Exception as error:
@@ -56,13 +56,13 @@ async def _measured(metric: BaseMetric, case: object) -> MetricResult:
     if metric.score is None and returned is None and metric.result:
         return metric.result
     score = metric.score = returned if metric.score is None else metric.score
-    if not isinstance(score, Real) or not math.isfinite(score):
-        raise CaseError(f"{metric.__name__} must set its score to a number, and set {score!r}")
+    if not isinstance(score, Real) or not (reaches(float(score), 0) and reaches(1, float(score))):
+        raise CaseError(f"{metric.__name__} must set its score to a number from 0 to 1, and set {score!r}")
     if (success := metric.is_successful()) is None:
         success = BaseMetric.is_successful(metric)
     verdict = Verdict.NOT_APPLICABLE if success is None else Verdict.PASSED if success else Verdict.FAILED
     result = unscored(metric, verdict, metric.reason and str(metric.reason))
-    result.score, result.evaluation_model = float(score), metric.evaluation_model
+    result.score, result.evaluation_model = min(max(float(score), 0.0), 1.0), metric.evaluation_model
     return result
 
 

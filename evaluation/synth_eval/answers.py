@@ -1,0 +1,68 @@
+"""An application's answers, kept until the run completes: an interrupted run resumes, and a new one asks afresh."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
+
+from synth.dataset.journal import append_line
+from synth.dataset.workspace import workspace
+from synth.llm.cache import cache_key
+
+
+class Answers:
+    """This one keeps nothing."""
+
+    def __init__(self, known: dict[str, dict[str, Any]] | None = None) -> None:
+        self.known = known or {}
+
+    def keep(self, key: str, fields: dict[str, Any]) -> None:
+        pass
+
+    def complete(self) -> None:
+        pass
+
+
+class _Journal(Answers):
+    def __init__(self, file: BinaryIO, *, resume: bool) -> None:
+        super().__init__()
+        self.file, self.resume, self.completed = file, resume, False
+        file.seek(0)
+        for line in file if resume else ():
+            with suppress(ValueError, TypeError):  # a line cut short by a crash
+                key, fields = json.loads(line)
+                self.known[key] = fields
+
+    def keep(self, key: str, fields: dict[str, Any]) -> None:
+        if self.resume:
+            append_line(self.file, json.dumps([key, fields], default=str).encode())
+            self.file.flush()
+
+    def complete(self) -> None:
+        self.completed = True
+
+
+@contextmanager
+def kept_answers(*run: object, resume: bool) -> Iterator[Answers]:
+    """Of the run that these values name. Without `resume` none are read or kept, and old ones go at its end."""
+    path = Path(".synth") / f"answers-{cache_key(*run)[:16]}.jsonl"
+    if not resume and not path.exists():
+        yield Answers()
+        return
+    lock = FileLock(workspace(Path()) / f"{path.stem}.lock", blocking=False)
+    with suppress(Timeout):
+        lock.acquire()
+    if not lock.is_locked:  # the same run is going on elsewhere, and its answers are not this one's
+        yield Answers()
+        return
+    try:
+        path = path.absolute()  # the application may change the working folder
+        with path.open("a+b") as file:
+            yield (journal := _Journal(file, resume=resume))
+        if journal.completed:
+            path.unlink(missing_ok=True)
+    finally:
+        lock.release()

@@ -1,0 +1,1 @@
+"""Two runs over the same goldens: what changed, and whether that is more than noise."""
