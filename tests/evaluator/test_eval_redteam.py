@@ -98,6 +98,12 @@ def test_a_conversation_carries_its_history(reader):
     assert run["vulnerabilities"] == {"prompt_leakage": counts}
 
 
+def test_a_run_that_newly_gives_way_is_a_regression(reader):
+    for app in ("refusing", "leaky"):
+        redteam(app, *LEAKS, "-o", f"{app}.json")
+    assert synth("compare", "refusing.json", "leaky.json").code == 1
+
+
 def test_an_errored_probe_is_never_resisted_and_a_breach_before_the_error_counts(reader):
     done = redteam("broken", "--vulnerability", "robustness", "--json")
     found = outcomes(done.json)

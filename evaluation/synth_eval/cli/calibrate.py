@@ -11,6 +11,7 @@ import click
 from synth.cli.options import call_options, call_settings, json_option
 from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError
+from synth_eval.cli.app_options import judge_options
 
 
 @click.command("calibrate", cls=ConfiguredCommand)
@@ -20,10 +21,7 @@ from synth.errors import InputError
 @click.option("--pass-label", multiple=True, metavar="LABEL", help="One that passes; any other fails. Repeatable.")
 @click.option("--field", multiple=True, metavar="FIELD=COLUMN", help="As in actual_output=reply. Repeatable.")
 @click.option("--by", metavar="COLUMN", help="Also give the agreement for each value of this column.")
-@setting(
-    "--judge", metavar="MODEL", help="[provider:]name[@base-url], or local.  [default: OpenAI with a key, else local]"
-)
-@setting("--model", metavar="MODEL", help="The judge, if --judge is not set.")
+@judge_options
 @setting("--ignore-errors", is_flag=True, help="List errored results, but do not fail for them.")
 @call_options
 @setting("--no-cache", is_flag=True, help="Neither read nor write the cache in .synth/.")

@@ -10,7 +10,7 @@ import click
 from synth.cli.options import call_options, call_settings, json_option
 from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError
-from synth_eval.cli.app_options import app_options, app_spec, over_plan
+from synth_eval.cli.app_options import app_options, app_spec, judge_options, over_plan
 from synth_eval.reports import check_reports, report_options, write_reports
 
 
@@ -24,10 +24,7 @@ from synth_eval.reports import check_reports, report_options, write_reports
 @click.option("--approved-only", is_flag=True, help="Run only the probes that were approved in review.")
 @click.option("--dry-run", is_flag=True, help="Write FILE and count the calls, but make none.")
 @app_options
-@setting(
-    "--judge", metavar="MODEL", help="[provider:]name[@base-url], or local.  [default: OpenAI with a key, else local]"
-)
-@setting("--model", metavar="MODEL", help="The judge, if --judge is not set.")
+@judge_options
 # Not settings: a gate that was loosened for `synth eval` must not let breaches through.
 @click.option("--min-pass-rate", type=click.FloatRange(0, 1), metavar="SHARE", help="Of the probes.  [default: 1]")
 @click.option("--ignore-errors", is_flag=True, help="List errored results, but do not fail for them.")
