@@ -49,7 +49,7 @@ class Member:
         self._link = Link(desk.client, f"{self._key}-up", f"{self._key}-down", self)
         self._greeted = False
         self._tickets: set[int] = set()
-        self._replies: deque[tuple[str, str]] = deque(maxlen=desk.replies_kept)
+        self.replies: deque[tuple[str, str]] = deque(maxlen=desk.replies_kept)
         self._refusals: set[str] = set()
 
     async def run(self) -> None:
@@ -60,7 +60,7 @@ class Member:
             self.desk.on_change(self)
         finally:
             self.ready = False
-            self.desk.salvaged.update(self._replies)
+            self.desk.salvaged.update(self.replies)
             for ticket in self._tickets:
                 await self._shared.settle(ticket, Receipt())
             with suppress(OSError):
@@ -111,7 +111,7 @@ class Member:
         return self.desk.salvaged.get(key) if known is None else known
 
     async def on_keep(self, key: str, value: str) -> None:
-        self._replies.append((key, value))
+        self.replies.append((key, value))
         await self._shared.keep(key, value)
 
     async def on_admit(self, claim: Claim) -> int:

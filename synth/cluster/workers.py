@@ -33,6 +33,7 @@ class Workers(Generic[Bench]):
         self._changed = asyncio.Event()
         self._desk = Desk(client, order, pool, MOST_CALLS_FOR_A_SHARD * width, self._on_change)
         self._members: dict[Member, asyncio.Task[None]] = {}
+        self._unfinished = 0
         self._turns = asyncio.Lock()
         self._error: Exception | None = None
         self._started = self._closing = False
@@ -67,6 +68,19 @@ class Workers(Generic[Bench]):
 
     async def run(
         self, step: Callable[[Bench, Shard], Awaitable[Result]], shard: Shard, *, urgent: bool = False
+    ) -> Result:
+        self._unfinished += 1
+        try:
+            return await self._see_through(step, shard, urgent)
+        finally:
+            self._unfinished -= 1
+            if not self._unfinished:  # or a repeat of the work would be given these, and not fresh ones
+                self._desk.salvaged.clear()
+                for member in self._members:
+                    member.replies.clear()
+
+    async def _see_through(
+        self, step: Callable[[Bench, Shard], Awaitable[Result]], shard: Shard, urgent: bool
     ) -> Result:
         for losses in range(MOST_LOSSES_FOR_A_SHARD):
             member = await self._least_busy(waits=not (urgent or losses))
