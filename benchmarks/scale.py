@@ -1,6 +1,6 @@
 """Time and memory of large runs on the meter. Usage: scale.py TEXT_FOLDER generate|eval [SIZE...] [-- FLAG...]
 
-`generate` makes SIZE goldens from a tenth as many documents of 10 kB, and then one more, which shows the cost of
+Both start from SIZE / 10 documents of 10 kB. `generate` makes SIZE goldens, and then one more, which shows the cost of
 resuming. `eval` scores SIZE cases with five RAG metrics. Each FLAG goes to the command, as in `-- --cluster local`.
 """
 
@@ -18,10 +18,17 @@ SIZES = (10_000, 100_000)
 GOLDENS_A_DOCUMENT = 10
 
 
-def generate(source: str, size: int, folder: Path, model: str, flags: list[str]) -> Run:
+def write_inputs(source: str, size: int, folder: Path) -> tuple[Path, Path]:
+    """The documents, and cases cut from them."""
     (documents := folder / "documents").mkdir()
     write_documents(documents, paragraphs_of(source), size // GOLDENS_A_DOCUMENT, ".txt")
-    command = ("generate", documents, "-o", folder / "goldens.jsonl", "--model", model, "--json", *flags)
+    with (cases := folder / "cases.jsonl").open("wb") as file:
+        subprocess.run([sys.executable, METER.with_name("rag_cases.py"), documents, str(size)], stdout=file, check=True)
+    return documents, cases
+
+
+def generate(documents: Path, size: int, model: str, flags: list[str]) -> Run:
+    command = ("generate", documents, "-o", documents.parent / "goldens.jsonl", "--model", model, "--json", *flags)
     run = run_synth(*command, "-n", size)
     summary = json.loads(run.output)
     print(f"{summary['written']:,} goldens, {summary['usage']['calls']:,} calls: {figures(run, size)}", flush=True)
@@ -30,9 +37,7 @@ def generate(source: str, size: int, folder: Path, model: str, flags: list[str])
     return run
 
 
-def evaluate(source: str, size: int, folder: Path, model: str, flags: list[str]) -> Run:
-    with (cases := folder / "cases.jsonl").open("wb") as file:
-        subprocess.run([sys.executable, METER.with_name("rag_cases.py"), source, str(size)], stdout=file, check=True)
+def evaluate(cases: Path, size: int, model: str, flags: list[str]) -> Run:
     run = run_synth("eval", cases, "--judge", model, "--json", *(f"--metric={name}" for name in FIVE), *flags)
     result = json.loads(run.output)
     print(f"{len(result['rows']):,} cases, {result['usage']['calls']:,} calls: {figures(run, size)}", flush=True)
@@ -40,7 +45,7 @@ def evaluate(source: str, size: int, folder: Path, model: str, flags: list[str])
 
 
 def figures(run: Run, size: int) -> str:
-    return f"{run.seconds:.1f} s ({1000 * run.seconds / size:.1f} ms each), {run.peak_mib:.0f} MiB"
+    return f"{run.seconds:.1f} s ({1000 * run.cpu_seconds / size:.1f} ms of CPU each), {run.peak_mib:.0f} MiB"
 
 
 def main(source: str, command: str, *rest: str) -> None:
@@ -49,8 +54,9 @@ def main(source: str, command: str, *rest: str) -> None:
     seconds = []
     for size in sizes:
         with tempfile.TemporaryDirectory() as folder, meter(["--max-seconds", "86400"]) as url:
-            work = {"generate": generate, "eval": evaluate}[command]
-            seconds.append(work(source, size, Path(folder), f"meter@{url}", flags).seconds)
+            documents, cases = write_inputs(source, size, Path(folder))
+            work, given = {"generate": (generate, documents), "eval": (evaluate, cases)}[command]
+            seconds.append(work(given, size, f"meter@{url}", flags).seconds)
     if len(sizes) > 1:
         print(f"{sizes[-1] / sizes[0]:g} times the size takes {seconds[-1] / seconds[0]:.1f} times as long.")
 

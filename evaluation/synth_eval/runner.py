@@ -1,7 +1,7 @@
 """Score many cases with many metrics. The command, `evaluate` and `assert_test` all run this."""
 
 import asyncio
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -20,8 +20,11 @@ from synth_eval.pacing import work_through
 from synth_eval.results import MetricResult, TestResult, Verdict
 
 OWN_METRICS_AT_ONCE = 20
+# As many as any limit on calls allows. Those that no worker has room for wait their turn.
+OFFERED_ELSEWHERE = 1024
 
 Take = Callable[[int, list[MetricResult]], None]
+Elsewhere = Callable[[Any], Awaitable[dict[int, MetricResult]]]
 
 
 @dataclass
@@ -35,6 +38,8 @@ class Run:
     """Metrics that always pass over a case that lacks their fields."""
     faults: Mapping[int, Exception] = field(default_factory=dict)
     """By place: why a case cannot be scored."""
+    elsewhere: Elsewhere | None = None
+    """Runs `score_case` in another process."""
     stopped: ProviderError | None = field(default=None, init=False)
     """What ended the run early. The results that it had not reached are errored."""
 
@@ -53,6 +58,7 @@ class Run:
         """`take` is given each case's place and results, once, as they come. The session must be open."""
         abouts = list(map(about, self.metrics))
         at_once, in_turn = pace(self.metrics, self.session)
+        at_once = OFFERED_ELSEWHERE if self.elsewhere else at_once
         waiting: dict[int, dict[int, MetricResult]] = {index: {} for index in range(len(self.cases))}
         starts = asyncio.Lock()
 
@@ -65,30 +71,36 @@ class Run:
                 found[place].about = abouts[place]
             take(index, [found[place] for place in range(len(abouts))])
 
-        async def score_one(index: int, place: int, judge: Judge) -> None:
-            waiting[index][place] = await self._result(index, self.metrics[place], judge)
-
-        async def score_case(index: int) -> None:
+        async def work(index: int) -> None:
             if self.seconds_between_cases and index:
                 async with starts:
                     await asyncio.sleep(self.seconds_between_cases)
-            judge = Judge(self.session, Once())
-            scoring = (score_one(index, place, judge) for place in range(len(self.metrics)))
-            if in_turn:
-                for each in scoring:
-                    await each
+            if self.elsewhere and index not in self.faults:
+                waiting[index] = await self.elsewhere(self.cases[index])
             else:
-                await together(scoring)
+                await self.score_case(index, waiting[index], in_turn)
             finish(index)
 
         try:
-            await work_through(
-                0 if self.stopped else len(self.cases), score_case, at_once, "Scoring", self.session.observer
-            )
+            await work_through(0 if self.stopped else len(self.cases), work, at_once, "Scoring", self.session.observer)
         except ProviderError as error:
             self.stopped = error
         for index in list(waiting):
             finish(index)
+
+    async def score_case(self, index: int, found: dict[int, MetricResult], in_turn: bool) -> None:
+        """Each metric's result goes to `found` as it comes, under the metric's place."""
+        judge = Judge(self.session, Once())
+
+        async def score_one(place: int) -> None:
+            found[place] = await self._result(index, self.metrics[place], judge)
+
+        scoring = map(score_one, range(len(self.metrics)))
+        if in_turn:
+            for each in scoring:
+                await each
+        else:
+            await together(scoring)
 
     async def _result(self, index: int, metric: BaseMetric, judge: Judge) -> MetricResult:
         if not isinstance(case := self.cases[index], kinds_taken(metric)):

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import Literal, cast
 
+from synth.cluster.crew import check_cluster
 from synth.errors import InputError, ProviderError
 from synth.model.golden import ConversationalGolden
 from synth.model.run import Usage
@@ -16,6 +17,7 @@ from synth_eval.errors import CaseError
 from synth_eval.identity import about
 from synth_eval.judge.session import Session
 from synth_eval.metrics.base import BaseMetric
+from synth_eval.remote import scoring_elsewhere
 from synth_eval.results import MetricResult, TestResult
 from synth_eval.run_rows import Row
 from synth_eval.runner import Run, pace
@@ -49,7 +51,10 @@ async def run_shard(items: Sequence[Item], job: Job, session: Session, answers: 
     stopped = None
     async with session, AsyncExitStack() as stack:
         pace(job.metrics, session)  # a wrong judge is refused before the application is asked
-        asker = None
+        check_cluster(session.calls)
+        elsewhere = asker = None
+        if items and not job.choose:  # as is a wrong cluster, where the metrics are known
+            elsewhere = await stack.enter_async_context(scoring_elsewhere(job.metrics, (), session))
         if job.app:
             app = await stack.enter_async_context(open_app(job.app, session))
             asker = Asker(app, session, job.app.max_turns, answers or Answers())
@@ -60,10 +65,11 @@ async def run_shard(items: Sequence[Item], job: Job, session: Session, answers: 
                 answered = Answered(cast(list[Case], items))
             if job.choose and not attempts:
                 chosen = _chosen(job, answered, session)
+                elsewhere = await stack.enter_async_context(scoring_elsewhere([*job.metrics, *chosen], chosen, session))
             if chosen:
                 answered.faults = _without_output(answered.cases) | answered.faults
             run = Run(answered.cases, [*job.metrics, *chosen], session, optional=chosen, faults=answered.faults)
-            run.stopped = answered.stopped
+            run.stopped, run.elsewhere = answered.stopped, elsewhere
             attempts.append(await _rows(run))
             stopped = run.stopped
     return Shard(list(map(Row.repeated, zip(*attempts, strict=True))), session.usage, stopped)

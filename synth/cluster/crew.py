@@ -1,11 +1,11 @@
 """Who works a run's shards: this process, or a cluster's workers. The code for a shard is the same in both."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterable, Mapping
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 from synth.errors import InputError
 from synth.llm.endpoints import Endpoint
@@ -15,6 +15,9 @@ Bench = TypeVar("Bench")
 Bench_co = TypeVar("Bench_co", covariant=True)
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
+
+ForAll = Callable[[Hashable, Callable[[], Awaitable[Any]]], Awaitable[Any]]
+"""Of all the workers that want the work of this key done, one does it, and each gets that result."""
 
 
 class Crew(Protocol[Bench_co]):
@@ -51,10 +54,10 @@ class Order(Generic[Bench]):
     calls: CallSettings
     models: Mapping[str, Endpoint | None]
     """What each model string means to the command. It must mean the same on every worker."""
-    bench: Callable[[ModelPool], Bench]
+    bench: Callable[[ModelPool, ForAll], Bench]
 
     @classmethod
-    def of(cls, pool: ModelPool, names: Iterable[str], bench: Callable[[ModelPool], Bench]) -> Self:
+    def of(cls, pool: ModelPool, names: Iterable[str], bench: Callable[[ModelPool, ForAll], Bench]) -> Self:
         return cls(pool.settings, {name: pool.get(name).endpoint for name in names}, bench)
 
     @property

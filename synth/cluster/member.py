@@ -1,8 +1,9 @@
 """One worker as the command sees it: started, served from the run's cache and limits, and tidied up after."""
 
+import asyncio
 import secrets
-from collections import deque
-from collections.abc import Callable
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -35,6 +36,8 @@ class Desk:
     """Told when a worker is ready, and which when one is lost."""
     salvaged: dict[str, str] = field(default_factory=dict)
     """The last replies that lost workers had, so that none is paid for again even with no cache."""
+    done_for_all: dict[Hashable, Any] = field(default_factory=dict)
+    doing_for_all: defaultdict[Hashable, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
     notices: deque[str] = field(default_factory=lambda: deque(maxlen=64))
 
 
@@ -125,6 +128,12 @@ class Member:
     async def on_settle(self, ticket: int, receipt: Receipt) -> None:
         self._tickets.discard(ticket)
         await self._shared.settle(ticket, receipt)
+
+    async def on_offer(self, key: Hashable, offer: int) -> Any:
+        async with self.desk.doing_for_all[key]:
+            if key not in self.desk.done_for_all:
+                self.desk.done_for_all[key] = await self._link.ask("chosen", offer)
+        return self.desk.done_for_all[key]
 
     async def on_notice(self, message: str) -> None:
         if message not in self.desk.notices:  # every worker finds out the same about a model

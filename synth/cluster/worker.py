@@ -1,7 +1,7 @@
 """What runs on a Dask worker for the length of a run. It makes its own calls, within the command's limits."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
@@ -50,6 +50,7 @@ class Hand:
     def __init__(self, client: Any, key: str, stack: AsyncExitStack) -> None:
         self.link = Link(client, f"{key}-down", f"{key}-up", self)
         self._stack = stack
+        self._offered: dict[int, Callable[[], Awaitable[Any]]] = {}
 
     async def on_order(self, order: Order[Any]) -> None:
         observer = _Relay(self.link)
@@ -60,11 +61,18 @@ class Hand:
                 raise InputError(f"{name} means another endpoint there. Give it the same variables as the command.")
             if model.small:
                 model.caller.shared = this_machine
-        self._bench = order.bench(pool)
+        self._bench = order.bench(pool, self._for_all)
         observer.live = True
 
     async def on_work(self, step: Callable[[Any, Any], Awaitable[Any]], shard: Any) -> Any:
         return await step(self._bench, shard)
+
+    async def on_chosen(self, offer: int) -> Any:
+        return await self._offered[offer]()
+
+    async def _for_all(self, key: Hashable, work: Callable[[], Awaitable[Any]]) -> Any:
+        self._offered[offer := len(self._offered)] = work
+        return await self.link.ask("offer", key, offer)
 
 
 class _Relay(Observer):

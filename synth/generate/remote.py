@@ -4,7 +4,7 @@ from copy import copy
 from functools import partial
 from typing import Any
 
-from synth.cluster.crew import Order
+from synth.cluster.crew import ForAll, Order
 from synth.generate.batch import Bench
 from synth.generate.contexts import GivenContexts
 from synth.generate.recipe import Recipe
@@ -19,7 +19,9 @@ def order_for(bench: Bench, pool: ModelPool, writer: str, critic: str) -> Order[
     return Order.of(pool, [writer, critic], partial(_unpack, writer, critic, settings, _as_far_as_needed(bench)))
 
 
-def _unpack(writer: str, critic: str, settings: dict[str, Any], corpus: Corpus | None, pool: ModelPool) -> Bench:
+def _unpack(
+    writer: str, critic: str, settings: dict[str, Any], corpus: Corpus | None, pool: ModelPool, _: ForAll
+) -> Bench:
     return Bench(Recipe(writer=Role(pool.get(writer)), critic=Role(pool.get(critic)), **settings), corpus)
 
 

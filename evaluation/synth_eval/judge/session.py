@@ -4,6 +4,7 @@ import os
 from functools import cached_property
 from typing import Any, Self
 
+from synth.cluster.crew import ForAll
 from synth.errors import InputError
 from synth.llm.client import Model
 from synth.llm.endpoints import default_models
@@ -45,6 +46,7 @@ class Session:
         self.observer = observer or Observer()
         self.judge = judge
         self.shared = shared
+        self.for_all: ForAll = lambda _, work: work()
 
     async def __aenter__(self) -> Self:
         return self
@@ -65,7 +67,7 @@ class Session:
         model = self.pool.get((self.judge or default_judge()) if named is None else named)
         if model.endpoint is None:
             model.remembers = False  # nothing tells two objects of one class apart from run to run
-        elif (where := destination(model)) not in _announced:
+        elif (where := destination(model, self.calls.cluster)) not in _announced:
             _announced.add(where)
             self.observer.notice(f"Judging with {where}.")
         return model

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
+from functools import partial
 from typing import Any, ClassVar
 
 from synth.errors import InputError
@@ -61,7 +62,10 @@ class SteppedMetric(JudgedMetric[CaseT]):
         shown = [block("Criteria:", self.criteria or ""), f"Fields: {', '.join(map(in_words, self.fields))}"]
         writer = replace(judge, temperature=0.0)
         key = (judge.model.identity, *shown)
-        return await self._expansions.get(key, lambda: writer.write(EXPANSION, shown, "steps", MOST_STEPS))
+        # On a cluster too, every case is judged by the same steps.
+        expand = partial(judge.session.for_all, key, partial(writer.write, EXPANSION, shown, "steps", MOST_STEPS))
+        steps: list[str] = await self._expansions.get(key, expand)
+        return steps
 
     def guidance(self, steps: Sequence[str]) -> str:
         listed = [f"{number}. {step}" for number, step in enumerate(steps, 1)]
