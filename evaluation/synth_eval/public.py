@@ -15,7 +15,7 @@ from synth_eval.metrics import *  # noqa: F403
 from synth_eval.models import DeepEvalBaseLLM
 from synth_eval.results import Finding, MetricResult, TestResult, Verdict
 from synth_eval.test_case import *  # noqa: F403
-from synth_eval.testing.suite import log_hyperparameters
+from synth_eval.testing.suite import SetupWarning, log_hyperparameters
 
 if TYPE_CHECKING:
     from synth import EvaluationDataset
@@ -45,6 +45,7 @@ __all__ = [
     "MissingTestCaseParamsError",
     "ProviderError",
     "ReplyError",
+    "SetupWarning",
     "SynthError",
     "TestResult",
     "Verdict",

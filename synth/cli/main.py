@@ -19,6 +19,7 @@ COMMANDS = {
     "test": ("synth_eval.cli.test", "Run evaluation tests with pytest, as one run with one report."),
     "compare": ("synth_eval.cli.compare", "Say whether a run is worse than another. Uses no model."),
     "metrics": ("synth_eval.cli.metrics", "List the metrics, or explain one."),
+    "init": ("synth_eval.cli.init", "Write settings, a test plan, a pytest file and a CI workflow."),
     "calibrate": ("synth_eval.cli.calibrate", "Measure a judge against people's labels."),
     "redteam": ("synth_eval.cli.redteam", "Check your own application against harmless probes."),
     "generate": ("synth.cli.generate", "Make a dataset of verified goldens from documents."),

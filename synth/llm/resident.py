@@ -6,8 +6,12 @@ Each run may have an event loop of its own, and a connection belongs to one loop
 import asyncio
 import atexit
 import os
+import tempfile
 import threading
+import zlib
 from collections.abc import Callable, Coroutine, Hashable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from synth.errors import ProviderError
@@ -17,6 +21,7 @@ from synth.llm.endpoints import Endpoint
 Result = TypeVar("Result")
 
 SECONDS_TO_CLOSE = 5
+SECONDS_BETWEEN_LOOKS = 0.1
 
 
 class _Resident:
@@ -28,11 +33,35 @@ class _Resident:
         self.opening = asyncio.create_task(transport.open())
 
 
+class _Turn:
+    """pytest-xdist's workers load the embedded model one at a time, since each copy takes 2 GB and every core."""
+
+    def __init__(self, suite: str) -> None:
+        from filelock import FileLock
+
+        self.lock = FileLock(Path(tempfile.gettempdir(), f"synth-{zlib.crc32(suite.encode()):x}.lock"), blocking=False)
+        self.keys: set[Hashable] = set()
+
+    async def take(self, key: Hashable) -> None:
+        """The runs of one process share its turn."""
+        while True:
+            with suppress(TimeoutError):
+                self.lock.acquire()
+                return self.keys.add(key)
+            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+
+    async def leave(self) -> None:
+        while self.keys and self.lock.lock_counter == 1:
+            await _home().evict(self.keys.pop())
+        self.lock.release()
+
+
 class _Home:
     def __init__(self) -> None:
         self.residents: dict[Hashable, _Resident] = {}
         self.loop = asyncio.new_event_loop()
         self.process = os.getpid()
+        self.turn: _Turn | None = None
         threading.Thread(target=self.loop.run_forever, name="synth-models", daemon=True).start()
         atexit.register(self._close)
 
@@ -63,15 +92,27 @@ class ResidentTransport:
         self.embedded = endpoint.embedded
         self.concurrency = concurrency
         self.make = make
+        self.turn: _Turn | None = None
 
     async def open(self) -> None:
+        if self.embedded and os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1") != "1":
+            await _at_home(self._wait_for_turn())
         await _at_home(self._resident())
 
     async def send(self, request: Request) -> Completion:
         return await _at_home(self._send(request))
 
     async def close(self) -> None:
-        """It is closed when the process ends."""
+        """It is closed when the process ends, unless other processes wait for it."""
+        if turn := self.turn:
+            self.turn = None
+            await _at_home(turn.leave())
+
+    async def _wait_for_turn(self) -> None:
+        home = _home()
+        home.turn = home.turn or _Turn(os.environ.get("PYTEST_XDIST_TESTRUNUID", ""))
+        await home.turn.take(self.key)
+        self.turn = home.turn
 
     async def _resident(self) -> _Resident:
         residents = _home().residents

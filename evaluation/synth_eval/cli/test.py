@@ -63,7 +63,6 @@ def command() -> None:
     help="Cases to list.  [default: first failures]",
 )
 @click.option("-x", "--exit-on-first-failure", is_flag=True, help="Stop at the first failure.")
-@click.option("-v", "--verbose", count=True, help="Name each test, and list every result.")
 @click.option("-w", "--show-warnings", is_flag=True, help="Show pytest's summary of warnings.")
 @setting(
     "--judge", metavar="MODEL", help="[provider:]name[@base-url], or local.  [default: OpenAI with a key, else local]"
@@ -105,7 +104,7 @@ def run(ctx: click.Context, /, for_pytest: tuple[str, ...], **options: Any) -> i
         f"--numprocesses={processes}": processes,
         f"-m={options['mark']}": options["mark"],
         "--exitfirst": options["exit_on_first_failure"],
-        "-" + "v" * options["verbose"]: options["verbose"],
+        "--verbose": options["verbose"],
         "--disable-warnings": not options["show_warnings"],
     }
     line = [sys.executable, "-m", "pytest", "-p", PLUGIN, f"--synth-args={shlex.join(ctx.meta['typed'])}"]

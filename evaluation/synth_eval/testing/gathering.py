@@ -1,6 +1,7 @@
 """In the first process: gather every test's rows into one run, report it, and set the exit code by its gate."""
 
 import json
+import warnings
 from collections import Counter
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ from synth_eval.results import Verdict
 from synth_eval.run_file import Gates, RunFile, build_run
 from synth_eval.run_rows import Row, numbered
 from synth_eval.testing.scoring import PARCEL, Parcel
-from synth_eval.testing.suite import Suite
+from synth_eval.testing.suite import SetupWarning, Suite
 
 
 @dataclass
@@ -39,6 +40,11 @@ class Gathering:
         self.tests: dict[str, _Test] = {}
         self.usage: dict[str, Usage] = {}
         self.stopped: str | None = None
+        self.warned: set[str] = set()
+
+    def pytest_warning_recorded(self, warning_message: warnings.WarningMessage) -> None:
+        if warning_message.category is SetupWarning:
+            self.warned.add(str(warning_message.message))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self.tests[nodeid] = _Test()  # a test that another plugin tries again counts once
@@ -69,6 +75,7 @@ class Gathering:
         if exitstatus == pytest.ExitCode.USAGE_ERROR:
             return
         run = self._run()
+        run.summary.hints[:0] = sorted(self.warned)
         if fault := self._fault(session, exitstatus):
             reasons = [run.summary.gate_reason] * (not run.summary.gate_passed) + [fault]
             run.summary.gate_passed, run.summary.gate_reason = False, " ".join(reasons)

@@ -14,7 +14,6 @@ from synth.cli.main import synth
 from synth.cli.options import call_settings
 from synth.cli.terminal import Terminal
 from synth.errors import SynthError
-from synth.llm.cache import Cache
 from synth.llm.pool import CallSettings
 from synth_eval.cli.test import run
 from synth_eval.judge.session import FAULT_TRIES
@@ -60,9 +59,6 @@ def _start(config: pytest.Config, options: dict[str, Any]) -> None:
         return
     gates = Gates(min_pass_rate=options["min_pass_rate"], ignore_errors=options["ignore_errors"])
     config.pluginmanager.register(Gathering(gates, options))
-    if suite.calls.cache_file and config.getoption("numprocesses", None):
-        # SQLite may refuse to wait while a database is being set up or wound up, so it is held open for the workers.
-        config.add_cleanup(Cache(suite.calls.cache_file).close)
 
 
 def _calls(options: dict[str, Any], processes: int) -> CallSettings:

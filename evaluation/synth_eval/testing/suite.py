@@ -1,6 +1,7 @@
 """What `assert_test` shares with the plugin, in one process."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, TypeVar
 
@@ -13,6 +14,7 @@ from synth.model.run import Usage
 from synth.observer import Observer
 from synth_eval.judge.session import LIBRARY_CALLS, Session
 from synth_eval.metrics.base import BaseMetric
+from synth_eval.metrics.metric import JudgedMetric
 from synth_eval.metrics.own import is_built_in
 from synth_eval.results import TestResult
 from synth_eval.run_rows import Row
@@ -20,6 +22,10 @@ from synth_eval.runner import Run
 from synth_eval.test_case import Case
 
 Source = TypeVar("Source", bound=Callable[[], Mapping[str, Any]])
+
+
+class SetupWarning(UserWarning):
+    """A suite is not yet what it is meant to be. Every report of the run repeats it."""
 
 
 @dataclass
@@ -32,6 +38,8 @@ class Suite:
 
     calls: CallSettings = LIBRARY_CALLS
     observer: Observer = field(default_factory=Observer)
+    overruled_judge: str | None = None
+    """The plan's, when a flag names another."""
     use_cache: bool = False
     ignore_errors: bool = False
     skip_on_missing_fields: bool = False
@@ -44,6 +52,7 @@ class Suite:
 
     async def score(self, case: Case, metrics: Sequence[BaseMetric], *, in_turn: bool) -> TestResult:
         calls = replace(self.calls, concurrency=1) if in_turn else self.calls
+        metrics = list(map(self._unpinned, metrics))
         judged = any(is_built_in(metric) and metric.needs_judge for metric in metrics)
         cache = (Cache if self.use_cache else _UnreadCache)(calls.cache_file) if judged and calls.cache_file else None
         state = RunState(_CarriedLedger(calls, self.usage), cache, calls.rpm)
@@ -59,6 +68,12 @@ class Suite:
         if self is Suite.current:
             self.rows.append(Row.of(scored, id=case.id or case.name or ""))
         return scored
+
+    def _unpinned(self, metric: BaseMetric) -> BaseMetric:
+        if self.overruled_judge and isinstance(metric, JudgedMetric) and metric.model == self.overruled_judge:
+            metric = copy(metric)
+            metric.model = None
+        return metric
 
 
 class _UnreadCache(Cache):
