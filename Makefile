@@ -3,8 +3,11 @@ BIN := .venv/bin
 
 .PHONY: demo test lint schemas
 
+# The demo shows results and gates nothing, so CI may use the embedded judge. Short chunks keep its prompts quick.
 demo: .venv/installed
 	$(BIN)/synth generate sample_docs -n 5 -o goldens.jsonl
+	CI= $(BIN)/synth eval goldens.jsonl --app baseline --docs sample_docs --chunk-size 64 \
+		--metric evidence_recall --metric answer_precision --min-pass-rate 0 --ignore-errors --html demo-report.html
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto -m "not embedded"
