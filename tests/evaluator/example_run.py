@@ -20,14 +20,14 @@ INVENTED = "A manager can waive this on request."
 
 def result(name, score, reason, category="rag", findings=()):
     verdict = Verdict.PASSED if score >= 0.8 else Verdict.FAILED
-    return Result(name, verdict, score, reason, 0.8, "stand-in", findings, category=category)
+    return Result(name, verdict, float(score), reason, 0.8, "stand-in", findings, category=category)
 
 
 def example_row(number, chance):
     document, question, fact = FACTS[number % len(FACTS)]
     missed, invented = chance.random() < 0.03 + 0.15 * (number % 5 == 3), chance.random() < 0.08
-    claims = [Finding("sentence 1", fact, "supported", 1)] + [
-        Finding("sentence 2", INVENTED, "unsupported", 0)
+    claims = [Finding("sentence 1", fact, "supported", 1.0)] + [
+        Finding("sentence 2", INVENTED, "unsupported", 0.0)
     ] * invented
     why = "The retrieved text says nothing of a waiver." if invented else "Every claim is supported."
     metrics = [
