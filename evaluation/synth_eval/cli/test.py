@@ -68,9 +68,8 @@ def command() -> None:
     "--judge", metavar="MODEL", help="[provider:]name[@base-url], or local.  [default: OpenAI with a key, else local]"
 )
 @setting("--model", metavar="MODEL", help="The judge, if --judge is not set.")
-@setting(
-    "--min-pass-rate", type=click.FloatRange(0, 1), default=1.0, metavar="SHARE", help="Of the cases.  [default: 1]"
-)
+@setting("--plan", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="A test plan, for its gates.")
+@setting("--min-pass-rate", type=click.FloatRange(0, 1), metavar="SHARE", help="Of the cases.  [default: 1]")
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path, dir_okay=False), metavar="RUN", help="Save the run as JSON."
 )
@@ -94,12 +93,16 @@ def run(ctx: click.Context, /, for_pytest: tuple[str, ...], **options: Any) -> i
             raise InputError(f"This needs {package}. Install it with: pip install 'synth-goldens[pytest]'")
     if processes and not re.fullmatch("[0-9]+|auto|logical", processes):
         raise InputError(f"-n takes a number of processes, or auto, and not '{processes}'.")
-    if not 0 <= options["min_pass_rate"] <= 1:
+    if not 0 <= (options["min_pass_rate"] or 0) <= 1:
         raise InputError("--min-pass-rate must be from 0 to 1.")
     tests = [Path(each) for each in for_pytest if each.endswith(".py")]
-    if options["output"] and options["output"].suffix == ".py":
-        raise InputError(f"-o names the run file to write, and {options['output']} is Python. Name a .json file.")
-    check_reports(options, options["output"], *tests)
+    if options["output"] and options["output"].suffix in (".py", ".toml", ".jsonl"):
+        raise InputError(f"-o names the run file to write, which {options['output']} cannot be. Name a .json file.")
+    check_reports(options, options["output"], options["plan"], *tests)
+    if options["plan"]:
+        from synth_eval.plan import load_plan
+
+        load_plan(options["plan"])  # so that a wrong one is refused in one line
     wanted = {
         f"--numprocesses={processes}": processes,
         f"-m={options['mark']}": options["mark"],

@@ -15,10 +15,11 @@ from synth.cli.options import call_settings
 from synth.cli.terminal import Terminal
 from synth.errors import SynthError
 from synth.llm.pool import CallSettings
+from synth_eval.cli.app_options import over_plan
 from synth_eval.cli.test import run
 from synth_eval.judge.session import FAULT_TRIES
+from synth_eval.plan import load_plan
 from synth_eval.reports import check_reports
-from synth_eval.run_file import Gates
 from synth_eval.testing.gathering import Gathering
 from synth_eval.testing.scoring import Scoring
 from synth_eval.testing.suite import Suite
@@ -28,9 +29,8 @@ def start(config: pytest.Config) -> None:
     if config.option.collectonly or config.option.help:
         return
     try:
-        _start(
-            config, run.make_context("run", shlex.split(config.option.synth_args or ""), click.Context(synth)).params
-        )
+        with run.make_context("run", shlex.split(config.option.synth_args or ""), click.Context(synth)) as ctx:
+            _start(config, ctx.params)
     except click.ClickException as error:
         raise pytest.UsageError(error.format_message()) from error
     except (SynthError, OSError) as error:
@@ -42,9 +42,14 @@ def _start(config: pytest.Config, options: dict[str, Any]) -> None:
     for name in ("output", "html", "junit", "markdown"):
         options[name] = options[name] and options[name].absolute()  # a test may change the folder
     check_reports(options, options["output"])
+    plan = load_plan(options["plan"])
+    for name, planned in {"judge": plan.judge, "repeat": plan.repeat, **dict(plan.gate)}.items():
+        options[name] = over_plan(name, options, planned)
+    Suite.hyperparameters = plan.hyperparameters | Suite.hyperparameters
     suite = Suite(
         _calls(options, worker["workercount"] if worker else 1),
         _past_capture(config),
+        overruled_judge=None if options["judge"] == plan.judge else plan.judge,
         use_cache=options["use_cache"],
         ignore_errors=options["ignore_errors"],
         skip_on_missing_fields=options["skip_on_missing_params"],
@@ -57,7 +62,7 @@ def _start(config: pytest.Config, options: dict[str, Any]) -> None:
     config.pluginmanager.register(Scoring(suite, options["repeat"]))
     if worker:
         return
-    gates = Gates(min_pass_rate=options["min_pass_rate"], ignore_errors=options["ignore_errors"])
+    gates = plan.gates().model_copy(update={name: options[name] for name in ("min_pass_rate", "ignore_errors")})
     config.pluginmanager.register(Gathering(gates, options))
 
 
