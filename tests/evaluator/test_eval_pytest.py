@@ -18,8 +18,8 @@ HEAD = """
 import os, pytest
 from synth_eval import *
 
-def check(output, question="Q", **fields):
-    assert_test(LLMTestCase(input=question, actual_output=output, expected_output="yes", **fields), [ExactMatchMetric()])
+def check(output):
+    assert_test(LLMTestCase(input="Q", actual_output=output, expected_output="yes"), [ExactMatchMetric()])
 
 def judged(question, **options):
     assert_test(LLMTestCase(input=question, actual_output="An answer."), [AnswerRelevancyMetric(**options)])
@@ -77,6 +77,7 @@ def test_r4_only_a_run_that_checked_something_and_hid_nothing_is_green(chosen, f
     assert (result.code, saved["summary"]["gate_reason"]) == (code, reason)
     assert result.out.endswith(f"{'Failed' if code else 'Passed'}. {reason}\n")
     assert ("errored test_suite.py::test_errored" in result.out) == (chosen == "passed or errored" and flags != ["-s"])
+    assert not Path(".synth").exists()
     totals = ElementTree.parse("junit.xml").getroot().attrib
     assert not code or int(totals["failures"]) + int(totals["errors"])
 
@@ -193,7 +194,7 @@ import os, sys
 before, seen = dict(os.environ), []
 
 def note(event, args):
-    writes = event == "open" and isinstance(args[0], str) and args[0] != os.devnull and args[2] & (os.O_WRONLY | os.O_RDWR)
+    writes = event == "open" and isinstance(args[0], str) and args[0] != os.devnull and args[2] & os.O_CREAT
     if writes or event in ("socket.connect", "socket.getaddrinfo", "os.mkdir", "subprocess.Popen"):
         seen.append((event, args))
 

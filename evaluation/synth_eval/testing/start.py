@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -50,6 +51,7 @@ def _start(config: pytest.Config, options: dict[str, Any]) -> None:
         _calls(options, worker["workercount"] if worker else 1),
         _past_capture(config),
         overruled_judge=None if options["judge"] == plan.judge else plan.judge,
+        cache_home=None if options["no_cache"] or options["repeat"] > 1 else Path.cwd(),
         use_cache=options["use_cache"],
         ignore_errors=options["ignore_errors"],
         skip_on_missing_fields=options["skip_on_missing_params"],
@@ -68,14 +70,13 @@ def _start(config: pytest.Config, options: dict[str, Any]) -> None:
 
 def _calls(options: dict[str, Any], processes: int) -> CallSettings:
     """Each process gets an equal part of every limit."""
-    calls = call_settings(options | {"no_cache": options["no_cache"] or options["repeat"] > 1})
+    calls = call_settings(options | {"no_cache": True})
     return replace(
         calls,
         budget=calls.budget and calls.budget / processes,
         max_calls=calls.max_calls and calls.max_calls // processes,
         rpm=calls.rpm and calls.rpm / processes,
         concurrency=calls.concurrency and max(1, calls.concurrency // processes),
-        cache_file=calls.cache_file and calls.cache_file.absolute(),
         fault_tries=FAULT_TRIES,
         resident=True,
     )

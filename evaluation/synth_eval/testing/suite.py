@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
+from synth.dataset.workspace import workspace
 from synth.errors import InputError, ProviderError
 from synth.llm.cache import Cache
 from synth.llm.ledger import Ledger, tally
@@ -40,6 +42,7 @@ class Suite:
     observer: Observer = field(default_factory=Observer)
     overruled_judge: str | None = None
     """The plan's, when a flag names another."""
+    cache_home: Path | None = None
     use_cache: bool = False
     ignore_errors: bool = False
     skip_on_missing_fields: bool = False
@@ -54,7 +57,8 @@ class Suite:
         calls = replace(self.calls, concurrency=1) if in_turn else self.calls
         metrics = list(map(self._unpinned, metrics))
         judged = any(is_built_in(metric) and metric.needs_judge for metric in metrics)
-        cache = (Cache if self.use_cache else _UnreadCache)(calls.cache_file) if judged and calls.cache_file else None
+        kind = Cache if self.use_cache else _UnreadCache
+        cache = kind(workspace(self.cache_home) / "cache.sqlite") if judged and self.cache_home else None
         state = RunState(_CarriedLedger(calls, self.usage), cache, calls.rpm)
         run = Run([case], metrics, Session(calls, self.observer, shared=state), self.skip_on_missing_fields)
         with tally() as usage:
