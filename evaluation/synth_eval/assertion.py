@@ -27,8 +27,8 @@ def assert_test(
     deciding = {result.verdict for result in wrong if not (result.flaky or row.test_case.flaky)}
     if suite.stopped or deciding - ({Verdict.ERRORED} if suite.ignore_errors else set()):
         lines = [f"{len(wrong)} of {len(row.metrics_data)} metrics did not pass:"]
-        suite.raised = AssertionError("\n  ".join(lines + [printable(result.in_words()) for result in wrong]))
-        raise suite.raised
+        suite.raised.append(AssertionError("\n  ".join(lines + [printable(result.in_words()) for result in wrong])))
+        raise suite.raised[-1]
     for result in wrong:
         excuse = "Flaky" if result.flaky or row.test_case.flaky else "Ignored"
         warnings.warn(f"{excuse}: {printable(result.in_words())}", stacklevel=2)

@@ -128,6 +128,19 @@ def test_other(): check("no")
         assert shown in result.out
 
 
+def test_each_case_of_a_unittest_is_one_row():
+    suite("""
+import unittest
+class TestOld(unittest.TestCase):
+    def test_bad(self): check("no")
+    def test_parts(self):
+        for part in range(2):
+            with self.subTest(part): check("yes")
+""")
+    result, saved = run("-r", "2", "--min-pass-rate", "0.6")
+    assert (result.code, verdicts(saved)) == (0, [("bad", "failed"), ("parts", "passed"), ("parts#2", "passed")])
+
+
 @pytest.mark.parametrize(("flags", "said"), [([], "401"), (["--max-calls", "2"], "the limit of 2 calls")])
 def test_a_refused_key_or_a_limit_ends_the_suite(judge, flags, said):
     judge.intercept = lambda call: "Third" in material(call) and failure(401, "bad key")

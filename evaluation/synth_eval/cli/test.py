@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from synth.cli.main import INTERRUPTED
 from synth.cli.options import call_options
 from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError
@@ -118,7 +119,7 @@ def run(ctx: click.Context, /, for_pytest: tuple[str, ...], **options: Any) -> i
             code = process.wait()
         except KeyboardInterrupt:
             process.wait()  # it heard the same Ctrl-C, and reports what was finished
-            raise
+            return INTERRUPTED
     return _EXIT_CODES.get(code, code)
 
 

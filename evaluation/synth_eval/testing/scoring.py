@@ -32,6 +32,7 @@ class Scoring:
         self.suite = suite
         self.repeat = repeat
         self.places: dict[str, int] = {}
+        self.calling = False
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.places = {item.nodeid: place for place, item in enumerate(session.items)}
@@ -42,23 +43,25 @@ class Scoring:
         __tracebackhide__ = True
         suite, failure = self.suite, None
         attempts: list[list[Row]] = []
+        self.calling = True
         try:
             while len(attempts) < self.repeat and all(attempts) and not (attempts and suite.stopped):
-                suite.rows = []
-                attempts.append(suite.rows)
                 try:
-                    if len(attempts) == 1:
-                        yield
-                    else:
+                    if attempts:
                         item.runtest()
+                    else:
+                        yield
                 except AssertionError as error:
-                    if error is not suite.raised:
+                    if error not in suite.raised:
                         raise
                     failure = failure or error
+                finally:
+                    attempts.append(suite.rows)
+                    suite.rows = []
         finally:
+            self.calling = False
             suite.rows = [Row.repeated([row for row in same if row]) for same in zip_longest(*attempts)]
         if failure:
-            suite.raised = failure
             raise failure
 
     @pytest.hookimpl(wrapper=True)
@@ -67,17 +70,21 @@ class Scoring:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         suite = self.suite
-        if suite.rows or report.failed:
+        rows: list[Row] = []
+        if not self.calling:  # a subtest's report comes while its test is still scoring
+            rows, suite.rows = suite.rows, []
+        if rows or report.failed:
             parcel = Parcel(
                 place=self.places.get(item.nodeid, 0),
-                rows=suite.rows,
-                fell_short=call.excinfo is not None and call.excinfo.value is suite.raised,
+                rows=rows,
+                fell_short=call.excinfo is not None and call.excinfo.value in suite.raised,
                 usage=suite.usage,
                 hyperparameters=suite.hyperparameters,
                 stopped=suite.stopped and str(suite.stopped),
             )
             setattr(report, PARCEL, json.dumps(parcel.model_dump(), default=str, skipkeys=True))
-            suite.rows = []
+        if call.when == "teardown":
+            suite.raised.clear()
         if suite.stopped:
             item.session.shouldfail = "the judge cannot go on"
         return report

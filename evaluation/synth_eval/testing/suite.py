@@ -50,8 +50,8 @@ class Suite:
     stopped: ProviderError | None = None
     rows: list[Row] = field(default_factory=list)
     """Those of the test that is running."""
-    raised: AssertionError | None = None
-    """The last failure of a metric, to tell it from a test's own."""
+    raised: list[AssertionError] = field(default_factory=list)
+    """Its failures of metrics, to tell them from its own."""
 
     async def score(self, case: Case, metrics: Sequence[BaseMetric], *, in_turn: bool) -> TestResult:
         calls = replace(self.calls, concurrency=1) if in_turn else self.calls
