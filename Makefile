@@ -8,6 +8,7 @@ demo: .venv/installed
 	$(BIN)/synth generate sample_docs -n 5 -o goldens.jsonl
 	CI= $(BIN)/synth eval goldens.jsonl --app baseline --docs sample_docs --chunk-size 64 \
 		--metric evidence_recall --metric answer_precision --min-pass-rate 0 --ignore-errors --html demo-report.html
+	@echo "The report is demo-report.html. Open it in a browser."
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto -m "not embedded"

@@ -13,6 +13,7 @@ from synth_eval.configs import AsyncConfig, CacheConfig, DisplayConfig, ErrorCon
 from synth_eval.errors import CaseError, MissingTestCaseParamsError
 from synth_eval.metrics import *  # noqa: F403
 from synth_eval.models import DeepEvalBaseLLM
+from synth_eval.plan import load_plan
 from synth_eval.results import Finding, MetricResult, TestResult, Verdict
 from synth_eval.test_case import *  # noqa: F403
 from synth_eval.testing.suite import SetupWarning, log_hyperparameters
@@ -55,6 +56,7 @@ __all__ = [
     "assert_test",
     "compare",
     "evaluate",
+    "load_plan",
     "log_hyperparameters",
 ]
 __all__ += metrics.__all__

@@ -76,11 +76,11 @@ def test_every_commented_setting_works(standin, docs):
     assert generate(standin, docs, 2, "--critic", standin.model, "--price", "1/1").code == 0
 
 
-def test_the_demo_ends_well_by_naming_its_report_though_rows_fail(judge):
+def test_the_demo_ends_well_with_a_report_though_rows_fail(judge):
     line = re.search(r"CI= \$\(BIN\)/synth (eval .*)", (ROOT / "Makefile").read_text().replace("\\\n", ""))[1]
     write_rows("goldens.jsonl", [GOLDEN | {"evidence": [{"source": "parking.md", "quote": FACT}]}])
     usual = judge.content
     judge.content = lambda call: usual(call) if "response_format" in call.body else FACT
     result = synth(*[SAMPLE_DOCS if word == "sample_docs" else word for word in shlex.split(line)])
     assert (result.code, "1 case: 1 failed" in result.out) == (0, True), result.out + result.err
-    assert result.err.endswith("Wrote demo-report.html.\n")
+    assert FACT in Path("demo-report.html").read_text("utf-8")

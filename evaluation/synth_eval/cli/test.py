@@ -14,6 +14,7 @@ from synth.cli.main import INTERRUPTED
 from synth.cli.options import call_options
 from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError
+from synth_eval.cli.app_options import judge_options
 from synth_eval.reports import check_reports, report_options
 
 # Also the name of its entry point, so that pytest loads it once whether or not that is installed.
@@ -49,9 +50,7 @@ def command() -> None:
 @command.command("run", cls=_SharedLine, context_settings={"ignore_unknown_options": True})
 @click.argument("for_pytest", nargs=-1, type=click.UNPROCESSED, metavar="[PATH]... [PYTEST OPTIONS]")
 @click.option("-n", "--num-processes", metavar="N|auto", help="Run the tests in parallel processes.")
-@click.option(
-    "-r", "--repeat", type=click.IntRange(1), default=1, metavar="N", help="Runs of each case. Turns the cache off."
-)
+@setting("-r", "--repeat", type=click.IntRange(1, 100), metavar="N", help="Runs of each case. Turns the cache off.")
 @click.option("-c", "--use-cache", is_flag=True, help="Reuse results for an unchanged case, metric and judge.")
 @setting("-i", "--ignore-errors", is_flag=True, help="List errored results, but do not fail for them.")
 @click.option("-s", "--skip-on-missing-params", is_flag=True, help="Skip a metric whose field is missing.")
@@ -65,10 +64,7 @@ def command() -> None:
 )
 @click.option("-x", "--exit-on-first-failure", is_flag=True, help="Stop at the first failure.")
 @click.option("-w", "--show-warnings", is_flag=True, help="Show pytest's summary of warnings.")
-@setting(
-    "--judge", metavar="MODEL", help="[provider:]name[@base-url], or local.  [default: OpenAI with a key, else local]"
-)
-@setting("--model", metavar="MODEL", help="The judge, if --judge is not set.")
+@judge_options
 @setting("--plan", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="A test plan, for its gates.")
 @setting("--min-pass-rate", type=click.FloatRange(0, 1), metavar="SHARE", help="Of the cases.  [default: 1]")
 @click.option(

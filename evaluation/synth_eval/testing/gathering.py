@@ -85,7 +85,7 @@ class Gathering:
         print_run(run, self.options["display"] or ("all" if self.options["verbose"] else None))
         try:
             if output := self.options["output"]:
-                write_atomically(output, b"".join(run.encoded()))
+                write_atomically(output, run.encoded())
             write_reports(run, self.options, _notice)
         except OSError as error:
             _notice(f"Error: A report could not be written: {error}.")

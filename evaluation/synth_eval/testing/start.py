@@ -46,12 +46,13 @@ def _start(config: pytest.Config, options: dict[str, Any]) -> None:
     plan = load_plan(options["plan"])
     for name, planned in {"judge": plan.judge, "repeat": plan.repeat, **dict(plan.gate)}.items():
         options[name] = over_plan(name, options, planned)
+    repeat = options["repeat"] or 1
     Suite.hyperparameters = plan.hyperparameters | Suite.hyperparameters
     suite = Suite(
         _calls(options, worker["workercount"] if worker else 1),
         _past_capture(config),
         overruled_judge=None if options["judge"] == plan.judge else plan.judge,
-        cache_home=None if options["no_cache"] or options["repeat"] > 1 else Path.cwd(),
+        cache_home=None if options["no_cache"] or repeat > 1 else Path.cwd(),
         use_cache=options["use_cache"],
         ignore_errors=options["ignore_errors"],
         skip_on_missing_fields=options["skip_on_missing_params"],
@@ -61,7 +62,7 @@ def _start(config: pytest.Config, options: dict[str, Any]) -> None:
     patch.setattr(Suite, "current", suite)
     if judge := options["judge"] or options["model"]:
         patch.setenv("SYNTH_JUDGE", judge)  # so that it reaches `measure` and `evaluate` too
-    config.pluginmanager.register(Scoring(suite, options["repeat"]))
+    config.pluginmanager.register(Scoring(suite, repeat))
     if worker:
         return
     gates = plan.gates().model_copy(update={name: options[name] for name in ("min_pass_rate", "ignore_errors")})
