@@ -1,8 +1,8 @@
 """Every name that `synth_eval` offers."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-import synth
 from synth.errors import InputError, ProviderError, ReplyError, SynthError
 from synth.model.golden import ConversationalGolden, Golden
 from synth_eval import metrics, test_case
@@ -13,20 +13,20 @@ from synth_eval.configs import AsyncConfig, CacheConfig, DisplayConfig, ErrorCon
 from synth_eval.errors import CaseError, MissingTestCaseParamsError
 from synth_eval.metrics import *  # noqa: F403
 from synth_eval.models import DeepEvalBaseLLM
-from synth_eval.plan import load_plan
 from synth_eval.results import Finding, MetricResult, TestResult, Verdict
 from synth_eval.test_case import *  # noqa: F403
 from synth_eval.testing.suite import SetupWarning, log_hyperparameters
 
 if TYPE_CHECKING:
     from synth import EvaluationDataset
+    from synth_eval.plan import load_plan
 else:
 
     def __getattr__(name: str) -> object:
-        """The dataset's readers are loaded only for those who use them."""
-        if name != "EvaluationDataset":
+        """The readers of datasets and plans are loaded only for those who use them."""
+        if not (home := {"EvaluationDataset": "synth", "load_plan": "synth_eval.plan"}.get(name)):
             raise AttributeError(name)
-        return synth.EvaluationDataset
+        return getattr(import_module(home), name)
 
 
 __all__ = [
