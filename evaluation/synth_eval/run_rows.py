@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PlainSerializer
 
 from synth.llm.cache import cache_key
 from synth.model.golden import Evidence
@@ -36,7 +36,7 @@ class Result:
     reason: str | None = None
     threshold: float | None = None
     judge: str | None = None
-    findings: Sequence[Finding] = ()
+    findings: Annotated[Sequence[Finding], PlainSerializer(lambda found: list(iter(found)), list[Finding])] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
     category: str = "custom"
     flaky: bool = False

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal, cast
 
 from synth.cluster.crew import check_cluster
@@ -21,7 +21,10 @@ from synth_eval.remote import scoring_elsewhere
 from synth_eval.results import MetricResult, TestResult
 from synth_eval.run_rows import Row
 from synth_eval.runner import Run, pace
+from synth_eval.shelf import Shelf
 from synth_eval.test_case import Case, LLMTestCase
+
+MOST_CASES_HELD_WHOLE = 2000
 
 Item = Case | ConversationalGolden
 """With an application, each is a `Question`; without one, a case."""
@@ -38,7 +41,7 @@ class Job:
 
 @dataclass
 class Shard:
-    rows: list[Row]
+    rows: list[Row] = field(repr=False)  # Python 3.11 spells out what asyncio.run returns
     usage: Usage
     stopped: ProviderError | None = None
     """What ended it early. The results that it had not reached are errored."""
@@ -78,10 +81,13 @@ async def run_shard(items: Sequence[Item], job: Job, session: Session, answers: 
 async def _rows(run: Run) -> list[Row]:
     """Each case becomes a row as it is scored, so that a large run holds its results only once."""
     rows: dict[int, Row] = {}
+    shelf = Shelf() if len(run.cases) > MOST_CASES_HELD_WHOLE else None
 
     def take(place: int, results: list[MetricResult]) -> None:
         fault = run.faults.get(place)
-        rows[place] = Row.of(TestResult(place, run.cases[place], results), error=fault and str(fault))
+        rows[place] = row = Row.of(TestResult(place, run.cases[place], results), error=fault and str(fault))
+        if shelf:
+            row.metrics = [replace(each, findings=shelf.put(each.findings)) for each in row.metrics]
 
     await run.score(take)
     return [rows[place] for place in range(len(run.cases))]
