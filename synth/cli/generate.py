@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from synth.cli.collector import spare_the_collector
 from synth.cli.inputs import dataset_at
 from synth.cli.options import (
     batch_option,
@@ -66,6 +67,7 @@ def command(output: Path, as_json: bool, **options: Any) -> int:
     Example:
       synth generate docs/ -n 50 -o goldens.jsonl --scenario "a new employee"
     """
+    spare_the_collector()
     from synth.cli.summary import print_summary
     from synth.cli.terminal import Terminal, print_json
     from synth.generate.file_store import FileStore

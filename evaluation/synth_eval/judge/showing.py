@@ -2,7 +2,9 @@
 
 import json
 import string
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from synth.ingest.sentences import split_sentences
@@ -14,9 +16,14 @@ _RULES_AND_FENCES = string.punctuation + string.whitespace
 
 
 def sentences(text: str, place: str = "") -> list[Item]:
+    return [Item(sys.intern(f"{place}sentence {number}"), each) for number, each in enumerate(_split(text), 1)]
+
+
+@lru_cache(maxsize=4096)
+def _split(text: str) -> Sequence[str]:
+    """A retriever returns the same chunks again and again, and their findings can share one copy of each sentence."""
     found = [span.of(text) for span in split_sentences(text)]
-    worded = [sentence for sentence in found if sentence.strip(_RULES_AND_FENCES)] or found
-    return [Item(f"{place}sentence {number}", sentence) for number, sentence in enumerate(worded, 1)]
+    return [sentence for sentence in found if sentence.strip(_RULES_AND_FENCES)] or found
 
 
 def numbered(noun: str, texts: Iterable[str]) -> list[Item]:

@@ -1,0 +1,12 @@
+"""Less searching for garbage, in a command that owns its process and runs none of the user's code."""
+
+import atexit
+import gc
+
+COLLECT_EVERY = 50_000
+
+
+def spare_the_collector() -> None:
+    """Nearly all that imports make lives to the end, and looking it over takes a fifth of a short run's CPU."""
+    gc.set_threshold(COLLECT_EVERY)
+    atexit.register(gc.freeze)
