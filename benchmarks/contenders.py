@@ -23,6 +23,8 @@ class Work(NamedTuple):
     """generate or evaluate"""
     source: Path
     count: int
+    seed: int = 0
+    """Of Synth's plan."""
 
 
 class Trial(NamedTuple):
@@ -69,7 +71,7 @@ class Contender:
             driver = METER.with_name(f"peer_{self.name.lower()}.py")
             return [self.python, OVERHEAD, driver, work.job, work.source, *[work.count] * generates]
         if generates:
-            return [*SYNTH, "generate", work.source, "-n", work.count, "--json"]
+            return [*SYNTH, "generate", work.source, "-n", work.count, "--seed", work.seed, "--json"]
         return [*SYNTH, "eval", work.source, "--json", *(f"--metric={name}" for name in FIVE)]
 
     def _read(self, work: Work, output: bytes) -> tuple[int, dict[str, float]]:

@@ -53,8 +53,10 @@ FIGURES = (
 
 def trials(contender: Contender, work: Work, runs: int, script: Path = METER) -> list[Trials]:
     print(f"{contender.name}: {work.count} {TITLES[work.job]}", file=sys.stderr)
-    conditions = ((), PROVIDER_LATENCY)
-    return [Trials(*(contender.trial(work, flags, script) for flags in conditions)) for _ in range(runs)]
+    works = (work._replace(seed=seed) for seed in range(runs))
+    return [
+        Trials(contender.trial(each, (), script), contender.trial(each, PROVIDER_LATENCY, script)) for each in works
+    ]
 
 
 def compare(contenders: list[Contender], work: Work, runs: int) -> None:
@@ -90,7 +92,7 @@ def main() -> None:
     parser.add_argument("--peers", type=Path, metavar="FOLDER", help="for their environments; without it, Synth alone")
     parser.add_argument("--goldens", type=int, default=96, help="0 leaves generating out")
     parser.add_argument("--cases", type=int, default=100, help="0 leaves evaluating out")
-    parser.add_argument("--runs", type=int, default=1, help="each figure is the median of this many")
+    parser.add_argument("--runs", type=int, default=1, help="each figure is the median of this many, with seeds from 0")
     args = parser.parse_args()
     contenders = [Contender()]
     if args.peers:

@@ -4,7 +4,8 @@ import subprocess
 import sys
 
 import pytest
-from support import DIRECT, generate, offer, saved, write
+from standin import opening
+from support import DIRECT, generate, offer, saved, wait_until, write
 
 from synth.generate.batch import in_batches
 from synth.model.run import Slot
@@ -41,3 +42,16 @@ def test_a_foreign_question_that_borrows_names_is_still_caught_for_free(standin)
     generate(standin, "rules.txt", 1, *DIRECT)
     assert not any("examiner" in call.prompt and "Wie viel" in call.prompt for call in standin.calls)
     assert any("Fault: the question is not in English" in call.prompt for call in standin.calls)
+
+
+def test_a_repair_does_not_wait_for_the_verdict_on_the_rest_of_its_batch(standin, docs):
+    offer(standin, "What is it, according to the text?")
+    standin.repair = lambda item: {"question": f"What holds for {opening(item['Fact'])}?", "answer": item["Fact"]}
+
+    def hold_the_critic(call):
+        if "examiner" in call.prompt:
+            wait_until(lambda: any("Fault:" in each.prompt for each in standin.calls))
+
+    standin.intercept = hold_the_critic
+    summary = generate(standin, docs, 2, *DIRECT).json
+    assert (summary["written"], summary["rejected"], summary["usage"]["calls"]) == (2, {}, 6)

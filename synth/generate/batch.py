@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from synth.generate.candidate import Candidate
-from synth.generate.checking import check
+from synth.generate.checking import check_and_mend
 from synth.generate.draft import draft
-from synth.generate.evolve import evolve, fall_back
+from synth.generate.evolve import evolve
 from synth.generate.outcomes import outcome_of
 from synth.generate.plan.placer import Placer
 from synth.generate.recipe import Recipe
-from synth.generate.repair import repair
-from synth.generate.style import style
 from synth.generate.voice import Voice
 from synth.ingest.corpus import Corpus
 from synth.llm.cache import cache_key
@@ -38,11 +36,7 @@ async def make(bench: Bench, candidates: list[Candidate]) -> list[Outcome]:
     recipe = bench.recipe
     await draft(candidates, recipe)
     await evolve(candidates, recipe)
-    unchecked: Sequence[Candidate] = candidates
-    while unchecked:
-        await style(unchecked, recipe)
-        await check(unchecked, recipe, bench.corpus)
-        unchecked = fall_back(unchecked) + await repair(unchecked, recipe)
+    await check_and_mend(candidates, recipe, bench.corpus)
     return [outcome_of(candidate, recipe) for candidate in candidates]
 
 

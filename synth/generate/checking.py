@@ -1,4 +1,4 @@
-"""Check candidates: state each as a claim for the critic, and take back its findings."""
+"""Check candidates: state each as a claim for the critic, take back its findings, and mend what can be."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,12 @@ from synth.generate.critic.claim import RIVALS, Claim
 from synth.generate.critic.free import answer_faults, question_faults
 from synth.generate.critic.hops import subject_of
 from synth.generate.critic.verdict import criticise
+from synth.generate.evolve import fall_back
 from synth.generate.passage import Passage
 from synth.generate.recipe import Recipe
+from synth.generate.repair import repair
 from synth.generate.roles import Fault
+from synth.generate.style import style
 from synth.generate.word_checks import answer_fault, is_proved_by_words, question_fault
 from synth.ingest.corpus import Corpus
 from synth.ingest.orders import gives_orders
@@ -18,11 +21,28 @@ from synth.ingest.terms import words
 from synth.llm.tasks import line
 from synth.model.config import Evolution
 from synth.model.run import Reason
+from synth.sync import together
 
 Stated = list[tuple[Candidate, Claim]]
 
 
-async def check(candidates: Sequence[Candidate], recipe: Recipe, corpus: Corpus | None) -> None:
+async def check_and_mend(candidates: Sequence[Candidate], recipe: Recipe, corpus: Corpus | None) -> None:
+    """Until each stands or is past mending. One that a free check turned down does not wait for the critic."""
+
+    async def mend(checked: Sequence[Candidate]) -> None:
+        if reworded := fall_back(checked) + await repair(checked, recipe):
+            await check_and_mend(reworded, recipe, corpus)
+
+    async def judge(stated: Stated) -> None:
+        await _consult(stated, recipe, corpus)
+        await mend([candidate for candidate, _ in stated])
+
+    await style(candidates, recipe)
+    passed = await _answer_and_screen(candidates, recipe)
+    await together([judge(passed), mend([each for each in candidates if not each.standing])])
+
+
+async def _answer_and_screen(candidates: Sequence[Candidate], recipe: Recipe) -> Stated:
     """Cheapest first, so that no call is made about a candidate that a free check can turn down."""
     stated = [(each, _claim(each, recipe)) for each in candidates if each.standing]
     known_english = _english_shown(candidates) if not recipe.critic.small else set()
@@ -36,7 +56,7 @@ async def check(candidates: Sequence[Candidate], recipe: Recipe, corpus: Corpus 
         candidate.fail(next(answer_faults(_with_answer(claim, candidate)), None))
         if candidate.standing and recipe.critic.small and candidate.cited:
             candidate.fail(answer_fault(candidate))
-    await _consult(_standing(stated), recipe, corpus)
+    return _standing(stated)
 
 
 async def consult_critic(candidates: Sequence[Candidate], recipe: Recipe, corpus: Corpus | None) -> None:
@@ -65,8 +85,8 @@ async def _consult(stated: Stated, recipe: Recipe, corpus: Corpus | None) -> Non
         if corpus and claim.is_a(Evolution.UNANSWERABLE):
             add_rivals(claim, corpus)
     form = recipe.styling.expected_output_format
-    style = recipe.style_lines() + ([line("Format of the Answer:", form)] if form else [])
-    await criticise([claim for _, claim in stated], recipe.critic, style)
+    asked_for = recipe.style_lines() + ([line("Format of the Answer:", form)] if form else [])
+    await criticise([claim for _, claim in stated], recipe.critic, asked_for)
     for candidate, claim in stated:
         candidate.checks = claim.checks
         candidate.fail(next(iter(claim.faults), None))
