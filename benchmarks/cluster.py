@@ -7,8 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from evaluation_cost import FIVE, meter
 from measure import run_synth
+from metering import FIVE, meter
 from scale import write_inputs
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))

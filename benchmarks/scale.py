@@ -5,14 +5,13 @@ resuming. `eval` scores SIZE cases with five RAG metrics. Each FLAG goes to the 
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from ingest_scale import paragraphs_of, write_documents
 from measure import Run, run_synth
-from metering import FIVE, METER, meter
+from metering import FIVE, meter, write_cases
 
 SIZES = (10_000, 100_000)
 GOLDENS_A_DOCUMENT = 10
@@ -22,9 +21,7 @@ def write_inputs(source: str, size: int, folder: Path) -> tuple[Path, Path]:
     """The documents, and cases cut from them."""
     (documents := folder / "documents").mkdir()
     write_documents(documents, paragraphs_of(source), size // GOLDENS_A_DOCUMENT, ".txt")
-    with (cases := folder / "cases.jsonl").open("wb") as file:
-        subprocess.run([sys.executable, METER.with_name("rag_cases.py"), documents, str(size)], stdout=file, check=True)
-    return documents, cases
+    return documents, write_cases(documents, size, folder / "cases.jsonl")
 
 
 def generate(documents: Path, size: int, model: str, flags: list[str]) -> Run:
