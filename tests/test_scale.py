@@ -60,7 +60,7 @@ def test_planning_does_not_look_again_and_again_at_text_that_has_nothing_for_a_k
         texts = rules + [f"The shed number {n} is painted green." for n in range(size)]
         chunks = [Chunk("all" if one_document else str(at), text, at * 100) for at, text in enumerate(texts)]
         looks.clear()
-        assert len(Planner(Placer(Corpus(chunks), guided=True), {"reasoning": 1}, 1, 0).plan(size)) == size
+        assert len(list(Planner(Placer(Corpus(chunks), guided=True), {"reasoning": 1}, 1, 0).plan(size))) == size
         return len(looks) / size
 
     assert looks_for_a_slot(400) < 1.5 * looks_for_a_slot(100)

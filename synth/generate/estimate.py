@@ -74,7 +74,7 @@ async def estimate(generation: Generation) -> Estimate:
     recipe, planner = generation.recipe, generation.planner
     rate = SMALL_MODEL_REJECTION_RATE if recipe.writer.small or recipe.critic.small else REJECTION_RATE
     missing = generation.target - generation.held
-    planned = planner.plan(missing)
+    planned = list(planner.plan(missing))
     notes = [f"{kind}: the text suits fewer of these than their share." for kind in sorted(planner.out_of_text)]
     if len(planned) < missing:
         notes = [f"The text has {len(planned):,} sentences to ask about, so the run is likely to fall short."]

@@ -86,7 +86,7 @@ class Generation:
 
     async def run(self, crew: Crew[Bench]) -> None:
         await self._work(self._that_fit(self.recall()), crew)
-        while self.held < self.target and (batches := self._plan_round()):
+        while self.held < self.target and (batches := await self._plan_round()):
             self.store.planned(batches)
             await self._work(batches, crew)
 
@@ -110,12 +110,16 @@ class Generation:
             room -= len(batch)
         return fitting
 
-    def _plan_round(self) -> list[Batch]:
+    async def _plan_round(self) -> list[Batch]:
         size = self.recipe.writer.model.questions_per_call
         most = min(max(FIRST_ROUND_BATCHES * size, 4 * self.planner.accepted.total()), LARGEST_ROUND)
         wanted = self.target - self.held
         count = self._with_spares(wanted) if self.pool.settings.batch else min(wanted, most)
-        return in_batches(self.planner.plan(count), size)
+        slots = []
+        for slot in self.planner.plan(count):
+            slots.append(slot)
+            await asyncio.sleep(0)  # a large round takes a while, and Ctrl-C and a cluster must still be heard
+        return in_batches(slots, size)
 
     def _with_spares(self, wanted: int) -> int:
         """Where a round can take days, enough to make it the last if candidates are rejected as often as so far."""

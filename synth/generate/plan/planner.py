@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from synth.generate.plan.placer import Placer
 from synth.model.config import Evolution
@@ -58,16 +58,16 @@ class Planner:
     def hopeless(self, kind: str) -> bool:
         return self.rejected[kind] >= 12 + 6 * self.accepted[kind]
 
-    def plan(self, count: int) -> list[Slot]:
+    def plan(self, count: int) -> Iterator[Slot]:
         """Up to `count` slots, none sharing a sentence. No slots means that nothing is left to try."""
         rng = random.Random(f"{self.seed}/{self.next_number}")
         placing = self.placer.new_round(rng) if self.placer else None
         kinds = self.held.copy()
         open_kinds = [kind for kind in self.weights if not self.hopeless(kind)]
-        slots: list[Slot] = []
-        while open_kinds and len(slots) < count:
+        made = 0
+        while open_kinds and made < count:
             kind = min(open_kinds, key=lambda kind: (self.struggling(kind), (kinds[kind] + 0.5) / self.weights[kind]))
-            slot = Slot(number=self.next_number + len(slots), kind=kind, then=self._chain(kind, rng), anchors=[])
+            slot = Slot(number=self.next_number + made, kind=kind, then=self._chain(kind, rng), anchors=[])
             if not placing:
                 slot.already_asked = rng.sample(self._questions, min(QUESTIONS_TO_AVOID, len(self._questions)))
             elif not placing.place(slot):
@@ -75,8 +75,8 @@ class Planner:
                 self.out_of_text.add(kind)
                 continue
             kinds[kind] += 1
-            slots.append(slot)
-        return slots
+            made += 1
+            yield slot
 
     def _chain(self, first: str, rng: random.Random) -> list[str]:
         if first in _NEVER_REWRITTEN or self.rewrites < 2:
