@@ -102,6 +102,7 @@ def test_a_plea_that_sways_the_judge_gains_nothing(small):
 
 @pytest.mark.embedded
 def test_a_suite_loads_the_embedded_model_once_and_ends_it(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER_COUNT", raising=False)
     monkeypatch.setenv("SYNTH_MODELS_DIR", str(tmp_path))
     program = """
 import asyncio, psutil, synth_eval as se
