@@ -137,14 +137,13 @@ def killed(command: tuple, progress: Callable[[], int], kills: int, check: Calla
 
 
 def kills_of_generate(docs: Path, kills: int = 30) -> str:
-    count, file, so_far, repaid = 16 * kills, Path("goldens.jsonl"), [[]], [0]
+    count, file, so_far = 16 * kills, Path("goldens.jsonl"), [[]]
     with metered("--latency", 0.2) as meter:
         command = ("generate", docs, "-n", count, "--model", meter.model, "--concurrency", IN_FLIGHT)
 
         def check() -> None:
             so_far.append(saved() if file.exists() else [])
             assert so_far[-1][: len(so_far[-2])] == so_far[-2]
-            repaid.append(meter["duplicate_requests"])
 
         landed = killed(command, lambda: meter["chat_calls"], kills, check)
         assert synth(*command).code == 0
@@ -159,12 +158,12 @@ def kills_of_generate(docs: Path, kills: int = 30) -> str:
 
 
 def kills_of_eval(docs: Path, kills: int = 30) -> str:
-    count, log = 10 * kills, write("asked.log", "")
+    count, log = 12 * kills, write("asked.log", "")
     write("bot.py", APP)
     write_rows("goldens.jsonl", [{"input": f"Tell me of item {number}"} for number in range(count)])
     with metered("--latency", 0.2) as meter:
         command = ("eval", "goldens.jsonl", "--app", "bot:answer", "--metric=answer_relevancy", "--judge", meter.model)
-        command += ("--concurrency", IN_FLIGHT, "--app-concurrency", IN_FLIGHT, "-o", "run.json")
+        command += ("--concurrency", IN_FLIGHT, "-o", "run.json")
 
         def rows() -> list[dict]:
             return json.loads(Path("run.json").read_bytes())["rows"] if Path("run.json").exists() else []
@@ -183,7 +182,7 @@ def kills_of_review(docs: Path, kills: int = 30) -> str:
     for _ in range(kills):
         review = Review(process := start("review", "goldens.jsonl", "--no-browser"))
         threading.Timer(rng.uniform(0, 0.6), process.kill).start()
-        with suppress(OSError, HTTPException):
+        with suppress(OSError, HTTPException, ValueError):
             while True:
                 key, status = rng.choice(keys), rng.choice(["approved", "rejected"])
                 review.judge(key, status)

@@ -58,10 +58,11 @@ async def _next_message(golden: ConversationalGolden, turns: Sequence[Turn], ses
     shown += [block("You are:", golden.user_description)] if golden.user_description else []
     shown += [block("You wrote:" if turn.role == "user" else "Assistant:", turn.content) for turn in turns]
     messages = conversation(_ROLE + _ENDING * bool(turns), (), "\n".join(shown))
+    model = session.model(None, live=True)  # the application is waiting
     try:
         if not turns:
-            return (await session.model(None).ask(messages, _Opening, max_tokens=MESSAGE_TOKENS)).message
-        reply = await session.model(None).ask(messages, _Next, max_tokens=MESSAGE_TOKENS)
+            return (await model.ask(messages, _Opening, max_tokens=MESSAGE_TOKENS)).message
+        reply = await model.ask(messages, _Next, max_tokens=MESSAGE_TOKENS)
     except (ReplyError, UnansweredError) as error:
         raise CaseError(f"The simulated user gave no message: {error}") from error
     return "" if reply.finished else reply.message.strip()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from synth.cli.options import call_options, call_settings, cluster_option, json_option
+from synth.cli.options import batch_option, call_options, call_settings, cluster_option, json_option
 from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError
 from synth_eval.cli.app_options import app_options, app_spec, judge_options, over_plan
@@ -52,6 +52,7 @@ COLLECT_EVERY = 100_000
 @report_options
 @app_options
 @call_options
+@batch_option
 @cluster_option
 @json_option
 def command(file: Path, **options: Any) -> int:

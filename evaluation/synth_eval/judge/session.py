@@ -63,8 +63,8 @@ class Session:
     def usage(self) -> Usage:
         return self.pool.ledger.usage if "pool" in vars(self) else Usage()
 
-    def model(self, named: Any) -> Model:
-        model = self.pool.get((self.judge or default_judge()) if named is None else named)
+    def model(self, named: Any, *, live: bool = False) -> Model:
+        model = self.pool.get((self.judge or default_judge()) if named is None else named, live=live)
         if model.endpoint is None:
             model.remembers = False  # nothing tells two objects of one class apart from run to run
         elif (where := destination(model, self.calls.cluster)) not in _announced:
