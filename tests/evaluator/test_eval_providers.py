@@ -36,7 +36,7 @@ def test_p1_an_azure_deployment_is_all_that_a_judge_needs(judge):
 def test_p3_the_final_verdict_is_read_every_time(judge, wrap):
     def intercept(call):
         draft = judge.content(call)
-        judge.answer = lambda options, prompt: options[-1]
+        judge.answer = lambda options, prompt: options[1]
         final = judge.content(call)
         return completion(wrap.replace("DRAFT", draft).replace("FINAL", final).replace("COMMA", final[:-1] + ",}"))
 
