@@ -2,7 +2,6 @@
 
 import math
 from array import array
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
@@ -14,6 +13,7 @@ from synth.ingest.corpus import Corpus
 PASSAGES_KEPT = 4096
 BOND_SCALE = 1000
 NO_BOND = -(2**15)
+UNRATED = math.inf
 
 
 class Ratings:
@@ -21,21 +21,30 @@ class Ratings:
         self.guided = guided
         self.passage = lru_cache(PASSAGES_KEPT)(lambda index: Passage(corpus.usable[index]))
         self.bonds = cache(self._bonds)
-        self._starts: dict[int, Sequence[int]] = {}
-        self._scores: defaultdict[str, list[Sequence[float] | None]] = defaultdict(lambda: [None] * len(corpus.usable))
+        # The sentences of every chunk seen so far, end to end.
+        self._rows: dict[int, slice] = {}
+        self._starts = array("i")
+        self._scores: dict[str, array[float]] = {}
 
     def sentences(self, kind: str, index: int) -> tuple[Sequence[int], Sequence[float]]:
         """Where each sentence of a chunk starts, and its score, which is NaN if the kind cannot be made from it."""
-        if self._scores[kind][index] is None:
-            passage = self.passage(index)
+        if kind not in self._scores:
+            self._scores[kind] = array("d", [UNRATED]) * len(self._starts)
+        if is_new := index not in self._rows:
+            starts = self.passage(index).starts
+            self._rows[index] = slice(len(self._starts), len(self._starts) + len(starts))
+            self._starts.extend(starts)
+            for scores in self._scores.values():
+                scores.extend([UNRATED] * len(starts))
+        row = self._rows[index]
+        if UNRATED in self._scores[kind][row]:
             # A chunk that a second kind looks at is likely to be seen by all, so it is read only this once more.
-            for each in self._scores if index in self._starts else [kind]:
-                if self._scores[each][index] is None:
-                    self._scores[each][index] = self._score(passage, each)
-            self._starts[index] = array("i", passage.starts)
-        return self._starts[index], self._scores[kind][index] or ()
+            for each in [kind] if is_new else self._scores:
+                if UNRATED in self._scores[each][row]:
+                    self._scores[each][row] = self._rated(self.passage(index), each)
+        return self._starts[row], self._scores[kind][row]
 
-    def _score(self, passage: Passage, kind: str) -> Sequence[float]:
+    def _rated(self, passage: Passage, kind: str) -> "array[float]":
         scores = (suitability(passage, at, kind, guided=self.guided) for at in range(len(passage.starts)))
         return array("d", (math.nan if score is None else score for score in scores))
 
