@@ -55,7 +55,7 @@ def _value(text: str, parameter: Parameter | None) -> Any:
                     f"'{parameter and parameter.name}' must be JSON, or @FILE with JSON ({error})."
                 ) from error
         case "string_list":
-            with suppress(ValueError):
+            with suppress(ValueError, RecursionError):
                 if isinstance(listed := json.loads(text), list):
                     return [each if isinstance(each, str) else json.dumps(each) for each in listed]
             if _is_quoted(text):
