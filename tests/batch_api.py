@@ -33,7 +33,7 @@ class BatchApi:
 
     @property
     def submitted(self):
-        return [line for lines in self.lines.values() for line in lines]
+        return [line for lines in list(self.lines.values()) for line in lines]
 
     def ending(self, lines):
         """The batch's last state, and how many of its requests it gets to."""

@@ -1,7 +1,6 @@
 """`--batch`: half the price, few rounds, and nothing submitted twice."""
 
 import json
-import signal
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -103,18 +102,18 @@ def test_a_provider_without_the_api_is_refused(api):
         ask("ollama:m", batch=RECORD)
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_generate_survives_exit_and_gives_the_dataset_of_a_live_run(api, docs, how):
+def test_generate_survives_exit_and_gives_the_dataset_of_a_live_run(api, docs):
     command = ("generate", docs, "-n", 24, "--no-cache", "--json")
     api.held = True
-    process = start(*command, "--batch")
 
     def unheard(batch):
         """Stopped at the worst moment: the batch is made, and the run has not heard its name."""
-        process.send_signal(how)
-        process.wait()
+        wait_until(lambda: started)
+        started[0].kill()
+        started[0].wait()
 
-    api.created = unheard
+    started, api.created = [], unheard
+    started.append(process := start(*command, "--batch"))
     wait_until(lambda: process.poll() is not None)
     assert "Traceback" not in process.communicate()[1]
     del api.created

@@ -152,7 +152,7 @@ def test_a_retired_model_is_named_with_its_successor(server):
     assert all("shut gpt-5-mini down. Use gpt-6-luna" in str(said) for said in (*asked.notices, *asked.replies))
 
 
-def test_p5_the_wait_is_honoured_and_time_in_the_queue_is_not_counted(server):
+def test_p5_the_wait_is_honoured_within_the_concurrency(server):
     arrivals = []
 
     def intercept(call):
