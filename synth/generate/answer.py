@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, create_model
@@ -10,8 +10,10 @@ from pydantic import BaseModel, Field, create_model
 from synth.generate.candidate import Candidate
 from synth.generate.decline import decline
 from synth.generate.evidence import settle_evidence
+from synth.generate.passage import Passage
 from synth.generate.recipe import Recipe
 from synth.generate.roles import Prompt
+from synth.ingest.terms import terms
 from synth.llm.tasks import Task, line
 from synth.model.config import Evolution
 from synth.sync import together
@@ -106,10 +108,22 @@ def _reply_shape(*sizes: int) -> type[BaseModel]:
     return create_model("A" + "_".join(map(str, sizes)), **fields, answer=(str, ...))
 
 
-def _prompt(candidate: Candidate) -> Prompt[BaseModel]:
+def _prompt(candidate: Candidate, *, small: bool = False) -> Prompt[BaseModel]:
     sizes = [len(passage.sentences) for passage in candidate.passages]
-    shown = [passage.numbered(1 + sum(sizes[:place])) for place, passage in enumerate(candidate.passages)]
+    shown = [
+        passage.numbered(1 + sum(sizes[:place]), _could_answer(candidate, passage) if small else None)
+        for place, passage in enumerate(candidate.passages)
+    ]
     return [*shown, line("Question:", candidate.typed), *candidate.language_line()], _reply_shape(*sizes)
+
+
+def _could_answer(candidate: Candidate, passage: Passage) -> list[int] | None:
+    """Reading is most of the embedded model's time, so it is spared the sentences that are about something else."""
+    if candidate.translated:
+        return None
+    asked = terms(candidate.question) - passage.topic_terms
+    rivals = (at for at, said in enumerate(passage.terms) if len(said & asked) >= min(2, len(asked) / 4))
+    return [*candidate.focus(passage), *rivals]
 
 
 async def answer(candidates: Sequence[Candidate], recipe: Recipe) -> None:
@@ -122,7 +136,8 @@ async def answer(candidates: Sequence[Candidate], recipe: Recipe) -> None:
 
 
 async def _answer(candidates: Sequence[Candidate], recipe: Recipe) -> None:
-    for candidate, reply in await recipe.writer.ask(candidates, _task(candidates[0], recipe), _prompt):
+    prompt = partial(_prompt, small=recipe.writer.small)
+    for candidate, reply in await recipe.writer.ask(candidates, _task(candidates[0], recipe), prompt):
         fields = reply.model_dump()
         candidate.answer = fields["answer"].strip()
         cited, first = [], 1

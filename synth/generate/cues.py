@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from synth.generate.numbers import Amount, amount_at, amounts, numbers, years
+from synth.generate.numbers import Amount, amount_at, amounts, amounts_as_written, numbers, years
 from synth.ingest.terms import terms
 from synth.model.config import Evolution
 
@@ -39,6 +39,7 @@ _OPENS_WITH_A_FOREIGN_PRONOUN = re.compile(
     r"(?:Sie|Er|Es|Ihre?[mnrs]?|Seine?[mnrs]?|Diese?[mnrs]?|Das (?:hat|ist|war)|Dabei|Dort|"
     r"Él|Ell[ao]s?|Est[aeo]s?|Es[aeo]s?|Sus?|Ils?|Elles?|Ce(?:tte|la|s)?)\b|[他她它这其该]"
 )
+_HEDGE = re.compile(r" (?:typical(?:ly)?|usually|generally)(?= )")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor)\b|n['’]t\b", re.I)
 
 
@@ -88,12 +89,26 @@ def without_twists(sentence: str, kinds: Sequence[str]) -> str:
     return sentence
 
 
+def without_hedges(question: str, sentence: str) -> str:
+    """A hedge that the sentence lacks would turn its rule into a habit."""
+    return question if _HEDGE.search(sentence) else _HEDGE.sub("", question)
+
+
 def figure(sentence: str) -> Amount | None:
     """The one amount that the sentence states, or the year of its event."""
     text = re.sub(r"\([^)]*\)", "", sentence)
     if len(numbers(text)) != 1 or re.search(r"\bthan (?!\d|[$€£])", text):
         return None
     return Amount(year) if (year := event_year(sentence)) else next(iter(amounts(text)), None)
+
+
+def key_figure(sentence: str) -> str | None:
+    """The sentence's only amount, or else the year of its event, in its own words."""
+    found = amounts_as_written(re.sub(r"\([^)]*\)", "", sentence))
+    if not found and (year := event_year(sentence)):
+        return str(year)
+    is_half_a_range = re.search(r"\b(\w+) (?:or|and|to) " + re.escape(found[0]), sentence) if found else None
+    return found[0] if len(found) == 1 and not (is_half_a_range and numbers(is_half_a_range[1])) else None
 
 
 def is_dated(sentence: str) -> bool:

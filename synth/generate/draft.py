@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 
 from synth.generate.candidate import Candidate, Fact
-from synth.generate.cues import conditional, without_twists
+from synth.generate.cues import conditional, key_figure, without_hedges, without_twists
 from synth.generate.guided.naming import draft_comparisons
 from synth.generate.recipe import Recipe
 from synth.generate.rewrites import is_drafted_by_its_rewrite
@@ -47,10 +48,14 @@ DRAFT = Task(
 def draft_prompt(candidate: Candidate, fact: Fact, *, small: bool) -> Prompt[Draft]:
     is_main = fact == candidate.facts[0]
     kinds = [candidate.kind, *candidate.slot.then] if is_main else []
+    text = without_twists(fact.text, kinds)
     # A small model asks about whatever it is shown, so it gets no more background than it must have.
-    lines = fact.lines(0 if small else 2, without_twists(fact.text, kinds))
-    lines += candidate.already_asked_lines() if is_main else []
-    return lines + candidate.language_line(), Draft
+    lines = fact.lines(0 if small else 2, text)
+    already_asked = candidate.already_asked_lines() if is_main else []
+    # Left to choose, it often takes the subject or the whole sentence for the detail.
+    figure = key_figure(text) if small and not (already_asked or candidate.translated) else None
+    shape = create_model("Draft", __base__=Draft, answer=(Literal[figure], ...)) if figure else Draft
+    return lines + already_asked + candidate.language_line(), shape
 
 
 async def draft(candidates: Sequence[Candidate], recipe: Recipe) -> None:
@@ -62,17 +67,17 @@ async def draft(candidates: Sequence[Candidate], recipe: Recipe) -> None:
         await draft_comparisons([each for each in candidates if each.kind == Evolution.COMPARATIVE], writer)
         candidates = [each for each in candidates if each.kind != Evolution.COMPARATIVE]
     for candidate, reply in await writer.ask(candidates, DRAFT, lambda c: prompt(c, c.origin or c.facts[0])):
-        candidate.reword(reply.question)
+        candidate.reword(without_hedges(reply.question, candidate.facts[0].text) if writer.small else reply.question)
         if writer.small and _outlives_the_rewrite(candidate):
-            vet(candidate, candidate.facts[0], reply.question, reply.answer)
+            vet(candidate, candidate.facts[0], candidate.question, reply.answer)
         else:
             candidate.intended = [reply.answer]
     if writer.small:
         # It cannot think up a question across two passages, but it can join two questions.
         two_part = [candidate for candidate in candidates if len(candidate.facts) > 1]
         for candidate, reply in await writer.ask(two_part, DRAFT, lambda c: prompt(c, c.facts[1])):
-            candidate.second_draft = reply.question
-            vet(candidate, candidate.facts[1], reply.question, reply.answer)
+            candidate.second_draft = without_hedges(reply.question, candidate.facts[1].text)
+            vet(candidate, candidate.facts[1], candidate.second_draft, reply.answer)
 
 
 def vet(candidate: Candidate, fact: Fact, question: str, answer: str) -> None:

@@ -64,6 +64,10 @@ def amounts(text: str) -> list[Amount]:
     return [_amount(found) for found in _AMOUNT.finditer(text)]
 
 
+def amounts_as_written(text: str) -> list[str]:
+    return [found[0] for found in _AMOUNT.finditer(text)]
+
+
 def amount_at(text: str, offset: int) -> Amount | None:
     return _amount(found) if (found := _AMOUNT.match(text, offset)) else None
 

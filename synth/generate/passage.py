@@ -64,8 +64,9 @@ class Passage:
         labelled = (("Topic:", self.chunk.topic), ("Columns:", self.chunk.table_header))
         return [line(label, text) for label, text in labelled if text]
 
-    def numbered(self, first_number: int = 1) -> str:
-        lines = [line(f"[{number}]", sentence) for number, sentence in enumerate(self.sentences, first_number)]
+    def numbered(self, first_number: int = 1, only: Iterable[int] | None = None) -> str:
+        indexes = range(len(self.sentences)) if only is None else self.with_lead_ins(only)
+        lines = [line(f"[{first_number + index}]", self.sentences[index]) for index in indexes]
         return "\n".join(self.setting() + lines)
 
     def background(self, index: int, sentences_before: int) -> list[str]:

@@ -61,7 +61,8 @@ def draft_fault(candidate: Candidate, fact: Fact, question: str, answer: str) ->
         return Fault(Reason.GIVES_ANSWER, "the draft holds its own answer")
     if candidate.translated:
         return None
-    is_specific = numbers(answer) or re.search(r"\w[^.]*?[A-Z@]|^[A-Z]{2}", answer)
+    is_name = answer[:1].isupper() and re.search(rf"[a-z,] {re.escape(answer.rstrip('.'))}", fact.passage.chunk.text)
+    is_specific = is_name or numbers(answer) or re.search(r"\w[^.]*?[A-Z@]|^[A-Z]{2}", answer)
     if (
         len(key_detail - _ASKING) < 2
         and not is_specific
