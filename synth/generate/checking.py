@@ -1,6 +1,7 @@
 """Check candidates: state each as a claim for the critic, take back its findings, and mend what can be."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from synth.generate.answer import answer
 from synth.generate.candidate import Candidate
@@ -51,12 +52,27 @@ async def _answer_and_screen(candidates: Sequence[Candidate], recipe: Recipe) ->
         candidate.fail(next(question_faults(claim), None))
         if candidate.standing and recipe.critic.small:
             candidate.fail(question_fault(candidate))
+    if recipe.critic.small and recipe.writer.small:
+        await _screen_questions(_standing(stated), recipe)
     await answer(candidates, recipe)
     for candidate, claim in _standing(stated):
         candidate.fail(next(answer_faults(_with_answer(claim, candidate)), None))
         if candidate.standing and recipe.critic.small and candidate.cited:
             candidate.fail(answer_fault(candidate))
     return _standing(stated)
+
+
+async def _screen_questions(stated: Stated, recipe: Recipe) -> None:
+    """The embedded model's dearest step is the answer, so checks that need none come first, on the planned sentences.
+
+    They are put again on the cited ones. Those are nearly always the same, and then the prompt is not read twice.
+    """
+    for candidate, claim in stated:
+        if claim.claims_support:
+            planned = [each.quoted(each.with_lead_ins(candidate.focus(each))) for each in candidate.passages]
+            early = replace(claim, evidence=planned, faults=[], checks={})
+            await criticise([early], recipe.critic)
+            candidate.fail(next(iter(early.faults), None))
 
 
 async def consult_critic(candidates: Sequence[Candidate], recipe: Recipe, corpus: Corpus | None) -> None:

@@ -107,8 +107,10 @@ def key_figure(sentence: str) -> str | None:
     found = amounts_as_written(re.sub(r"\([^)]*\)", "", sentence))
     if not found and (year := event_year(sentence)):
         return str(year)
-    is_half_a_range = re.search(r"\b(\w+) (?:or|and|to) " + re.escape(found[0]), sentence) if found else None
-    return found[0] if len(found) == 1 and not (is_half_a_range and numbers(is_half_a_range[1])) else None
+    if len(found) != 1:
+        return None
+    joined = re.search(rf"(\w+) (?:or|and|to) {re.escape(found[0])}", sentence)
+    return None if joined and numbers(joined[1]) else found[0]  # half of a range is no answer
 
 
 def is_dated(sentence: str) -> bool:

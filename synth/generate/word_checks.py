@@ -78,7 +78,7 @@ def draft_fault(candidate: Candidate, fact: Fact, question: str, answer: str) ->
         asked = terms(question) - _ASKING - other.topic_terms
         if any(key_detail <= sentence and _share(asked, sentence) >= 0.3 for sentence in other.terms):
             return Fault(Reason.WRONG_KIND, "one passage alone answers it")
-    return _invention(candidate, question)
+    return _invention(candidate, question) or _embellishment(candidate, question)
 
 
 def _invention(candidate: Candidate, text: str) -> Fault | None:
@@ -102,13 +102,13 @@ def question_fault(candidate: Candidate) -> Fault | None:
         return fault
     if candidate.styled:
         return None
-    return _invention(candidate, question) or _embellishment(candidate)
+    return _invention(candidate, question) or _embellishment(candidate, question)
 
 
-def _embellishment(candidate: Candidate) -> Fault | None:
+def _embellishment(candidate: Candidate, question: str) -> Fault | None:
     """What a small model adds to a question is, more often than not, a false premise."""
     shown = [passage.quoted(passage.with_lead_ins([at])) for passage, at in candidate.facts]
-    added = {term for term in terms(candidate.question) - terms(" ".join(shown)) - _ASKING if not term.isdigit()}
+    added = {term for term in terms(question) - terms(" ".join(shown)) - _ASKING if not term.isdigit()}
     allowed = MOST_NEW_WORDS + (candidate.worked or candidate.kind == Evolution.UNANSWERABLE) + len(candidate.facts) - 1
     is_custom = any(step.kind.name not in KINDS for step in candidate.steps)
     if candidate.language == "en" and len(added) > allowed + 3 * is_custom:

@@ -100,7 +100,9 @@ async def _ask_group(
             examples = [(_numbered([shown for shown, _ in examples]), _keyed([reply for _, reply in examples]))]
         text, shape = _numbered([item.text for item in items]), _batch_shape(*(item.reply for item in items))
     messages = conversation(
-        instructions, [(shown, json.dumps(reply, ensure_ascii=False, separators=(",", ":"))) for shown, reply in examples], text
+        instructions,
+        [(shown, json.dumps(reply, ensure_ascii=False, separators=(",", ":"))) for shown, reply in examples],
+        text,
     )
     most, seed = task.max_tokens * len(items), items[0].seed
     margins: dict[str, list[float]] = {}

@@ -9,6 +9,7 @@ from synth.generate.cues import (
     figure,
     is_dated,
     is_negated,
+    key_figure,
     leans_on_its_neighbours,
     limit,
     specific_detail,
@@ -81,7 +82,8 @@ def _has_material(passage: Passage, index: int, kind: str) -> bool | None:
 def _is_plain_figure(passage: Passage, index: int) -> bool:
     """Two questions in one double a small model's chances to slip, so each must be of the easiest sort."""
     sentence = _LIST_NUMBER.sub("", passage.sentences[index])
-    has_figure = passage.amounts[index] or years(sentence) or (_FIGURE.search(sentence) and sentence[0] == "|")
+    is_row = sentence.startswith("|")
+    has_figure = _FIGURE.search(sentence) if is_row else key_figure(sentence) or years(sentence)
     is_hedged = re.search(r"(?i)\b(?:if|when|unless)\b", sentence) or is_negated(sentence)
     return (
         bool(has_figure) and len(passage.terms[index]) <= 20 and not is_hedged and not leans_on_its_neighbours(sentence)
