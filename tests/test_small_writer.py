@@ -2,6 +2,8 @@
 
 import pytest
 
+from synth.generate.critic.claim import Claim
+from synth.generate.critic.hops import joined_questions
 from synth.generate.cues import key_figure, without_hedges
 
 
@@ -24,3 +26,18 @@ def test_a_hedge_stays_only_if_the_source_has_one():
     question = "How long does a crossing typically take?"
     assert without_hedges(question, "A crossing takes 2 hours.") == "How long does a crossing take?"
     assert without_hedges(question, "A crossing usually takes 2 hours.") == question
+
+
+@pytest.mark.parametrize(
+    ("question", "halves"),
+    [
+        (
+            "How long can a visitor berth be booked, and where does the ferry office sell night tickets?",
+            ["How long can a visitor berth be booked?", "Where does the ferry office sell night tickets?"],
+        ),
+        ("Who built the first harbour lighthouse, and when did he light the lamp at Skerry Point?", []),
+        ("How long can a visitor berth be booked, and where?", []),
+    ],
+)
+def test_only_questions_that_stand_alone_are_put_to_a_passage_apart(question, halves):
+    assert joined_questions(Claim(question=question, answer=None, evidence=[], chunks=[])) == halves

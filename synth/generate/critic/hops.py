@@ -8,6 +8,9 @@ from synth.ingest.terms import terms
 _OPENING_NAME = re.compile(r"(?:The |An? )?((?:[A-Z][\w'.-]* ?)+)")
 _LONGEST_HEADING = 100
 
+_BETWEEN_QUESTIONS = re.compile(r", and (?=(?:what|how|who|when|where|which) )")
+_POINTS_BACK = re.compile(r"\b(?:this|these|those|that (?:same|one)|he|she|his|her)\b")
+
 
 def subject_of(text: str) -> str:
     """What a passage is about: its heading, or the name that it opens with."""
@@ -37,3 +40,11 @@ def has_its_answer(claim: Claim) -> bool:
 def _each_beside_the_rest(claim: Claim) -> list[tuple[set[str], set[str]]]:
     passages = [terms(chunk) for chunk in claim.chunks]
     return [(own, set().union(*passages[:at], *passages[at + 1 :])) for at, own in enumerate(passages)]
+
+
+def joined_questions(claim: Claim) -> list[str]:
+    """The two questions that it joins with "and", if each names its own subject. Otherwise none."""
+    halves = _BETWEEN_QUESTIONS.split(claim.question.rstrip("?"))
+    stand_alone = all(len(terms(half)) >= 4 and not _POINTS_BACK.search(half) for half in halves)
+    are_two = len(halves) == 2 and stand_alone and claim.shares_words
+    return [f"{half[0].upper()}{half[1:]}?" for half in halves] if are_two else []

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from synth.generate.critic.claim import Claim
-from synth.generate.critic.hops import has_its_answer, least_contribution, two_subjects_are_named
+from synth.generate.critic.hops import has_its_answer, joined_questions, least_contribution, two_subjects_are_named
 from synth.generate.cues import is_negated
 from synth.generate.roles import Fault, Role
 from synth.ingest.sentences import split_sentences
@@ -35,6 +35,7 @@ _LEAST_RISE = 0.4
 _ALONE_BELOW = (1.5, 3.0)
 # Where no passage alone seemed to answer it, and where one did.
 _LEAST_GAIN = (0.7, 1.5)
+_ONE_IS_ENOUGH = Fault(Reason.WRONG_KIND, "one passage alone answers it as well as all do")
 
 
 async def examine_by_margin(claims: Sequence[Claim], critic: Role) -> None:
@@ -87,10 +88,18 @@ async def _needs_every_chunk(claim: Claim, critic: Role) -> None:
     if claim.shares_words and not contribution:
         claim.record("needs_more", -math.inf, Fault(Reason.WRONG_KIND, "only one of its passages adds anything"))
         return
-    tries = [await critic.margin(claim, [chunk, claim.question_line], _ANSWERED) for chunk in claim.chunks]
+    # It says yes to a passage that answers half of two joined questions, so each passage is asked the other half.
+    halves = joined_questions(claim)
+    tries = [
+        await critic.margin(claim, [chunk, line("Question:", _furthest(halves or [claim.question], chunk))], _ANSWERED)
+        for chunk in claim.chunks
+    ]
     if None in tries:
         return
     alone = max(margin for margin in tries if margin is not None)
+    if halves:
+        claim.record("needs_more", _ALONE_BELOW[claim.audited] * critic.calibrated - alone, _ONE_IS_ENOUGH)
+        return
     is_led_through = two_subjects_are_named(claim)
     # Where the words plainly need each passage, a yes on one alone is more often a guess.
     benefit = _BENEFIT_OF_DOUBT * (claim.audited and is_led_through and contribution > 1)
@@ -100,7 +109,11 @@ async def _needs_every_chunk(claim: Claim, critic: Role) -> None:
         if (joined := await critic.margin(claim, [*claim.chunks, claim.question_line], _ANSWERED)) is None:
             return
         shortfall = joined - alone - _LEAST_GAIN[shortfall < 0] * critic.calibrated
-    claim.record("needs_more", shortfall, Fault(Reason.WRONG_KIND, "one passage alone answers it as well as all do"))
+    claim.record("needs_more", shortfall, _ONE_IS_ENOUGH)
+
+
+def _furthest(questions: Sequence[str], text: str) -> str:
+    return min(questions, key=lambda question: len(terms(question) & terms(text)) / (len(terms(question)) or 1))
 
 
 async def _unanswered(claim: Claim, critic: Role) -> None:
