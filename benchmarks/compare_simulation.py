@@ -10,7 +10,7 @@ from statistics import NormalDist
 
 import numpy as np
 from synth_eval.comparison.figures import Figure, conclude, weigh
-from synth_eval.intervals import rate_interval
+from synth_eval.record.intervals import rate_interval
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import sys
 
 import synth_eval as se
 from judge_examples import BOOKING_METRICS, BOOKINGS, PAIRS
-from synth_eval.catalog import CATALOG
+from synth_eval.metrics.catalog import CATALOG
 
 
 def verdict(metric: se.BaseMetric, case: object) -> str:

@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 
 import click
-from synth_eval import catalog
 from synth_eval.calibration.report import Calibration
 from synth_eval.comparison.shapes import Comparison
+from synth_eval.metrics import catalog
 from synth_eval.plan import Plan
+from synth_eval.record.run_file import RunFile
 from synth_eval.redteam.grid import RedTeamRun
-from synth_eval.run_file import RunFile
 
 from synth.cli.main import synth
 from synth.cli.settings import Setting

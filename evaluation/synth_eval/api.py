@@ -19,10 +19,10 @@ from synth.sync import blocking, run_sync
 from synth_eval.configs import AsyncConfig, CacheConfig, DisplayConfig, ErrorConfig
 from synth_eval.judge.session import LIBRARY_CALLS, Session
 from synth_eval.metrics import ArenaGEval, BaseMetric
+from synth_eval.record.run_file import Gates, Row, RunFile, build_run
+from synth_eval.record.summary import Summary
 from synth_eval.results import TestResult
-from synth_eval.run_file import Gates, Row, RunFile, build_run
-from synth_eval.runner import Run
-from synth_eval.summary import Summary
+from synth_eval.running.runner import Run
 from synth_eval.test_case import ArenaTestCase, Case, as_case
 
 Scorable = Case | Golden | ConversationalGolden
@@ -65,7 +65,7 @@ async def a_evaluate(
     A refused key or a spent quota raises `ProviderError`, whose `result` holds what was scored until then.
     """
     from synth.cli.terminal import Terminal
-    from synth_eval.display import print_run
+    from synth_eval.reports.terminal import print_run
 
     pace, display, errors = (
         async_config or AsyncConfig(),

@@ -9,10 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from synth.errors import InputError
 from synth_eval.apps.spec import AppSpec
-from synth_eval.catalog import entry, find
+from synth_eval.metrics.catalog import entry, find
 from synth_eval.metrics.metric import JudgedMetric, Metric, parameters_of
 from synth_eval.metrics.parameters import Share
-from synth_eval.summary import Gates
+from synth_eval.record.summary import Gates
 
 MOST_REPEATS = 100
 

@@ -7,14 +7,14 @@ from synth.errors import InputError, ProviderError, ReplyError, SynthError
 from synth.model.golden import ConversationalGolden, Golden
 from synth_eval import metrics, test_case
 from synth_eval.api import EvaluationResult, a_evaluate, compare, evaluate
-from synth_eval.asking import a_answer, answer
-from synth_eval.assertion import assert_test
+from synth_eval.apps.asking import a_answer, answer
 from synth_eval.configs import AsyncConfig, CacheConfig, DisplayConfig, ErrorConfig
 from synth_eval.errors import CaseError, MissingTestCaseParamsError
 from synth_eval.metrics import *  # noqa: F403
 from synth_eval.models import DeepEvalBaseLLM
 from synth_eval.results import Finding, MetricResult, TestResult, Verdict
 from synth_eval.test_case import *  # noqa: F403
+from synth_eval.testing.assertion import assert_test
 from synth_eval.testing.suite import SetupWarning, log_hyperparameters
 
 if TYPE_CHECKING:

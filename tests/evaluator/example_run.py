@@ -2,8 +2,8 @@
 
 import random
 
+from synth_eval.record.run_file import Gates, Result, Row, build_run
 from synth_eval.results import Finding, Verdict, worst
-from synth_eval.run_file import Gates, Result, Row, build_run
 
 from synth.model.golden import Evidence
 from synth.model.run import Usage

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from standin import failure
 from support import ROOT, synth, write
-from synth_eval.catalog import CATALOG, entry, find
 from synth_eval.cli.specs import metric_from
+from synth_eval.metrics.catalog import CATALOG, entry, find
 
 GOOD = {
     "id": "good",

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from standin import completion
 from support import ROOT, synth, write, write_rows
 from synth_eval.comparison.figures import compare_runs
-from synth_eval.intervals import rate_interval, t_beyond
-from synth_eval.run_file import load_run
+from synth_eval.record.intervals import rate_interval, t_beyond
+from synth_eval.record.run_file import load_run
 
 from synth.errors import InputError
 

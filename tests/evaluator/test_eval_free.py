@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 from support import SAMPLE_DOCS, ingest
-from synth_eval.catalog import CATALOG
+from synth_eval.metrics.catalog import CATALOG
 
 from synth.ingest.sentences import split_sentences
 

@@ -7,7 +7,7 @@ import synth_eval as se
 from eval_support import PAIRS, QUIET, call, calling, case, chat, citing
 from scripted_judge import material, text_of
 from standin import completion, failure
-from synth_eval.catalog import CATALOG
+from synth_eval.metrics.catalog import CATALOG
 
 # For the bad case of each pair: what the judge says, and the score that must come of it.
 FAILING = {

@@ -9,11 +9,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from playwright.sync_api import expect
-from synth_eval.display import print_run
+from synth_eval.record.rows import Attempt, Repeats
+from synth_eval.record.run_file import Result, Row, build_run, load_run
 from synth_eval.reports import REPORTS, check_reports, junit, markdown, write_reports
+from synth_eval.reports.terminal import print_run
 from synth_eval.results import Finding, Verdict
-from synth_eval.run_file import Result, Row, build_run, load_run
-from synth_eval.run_rows import Attempt, Repeats
 from test_review_page import MARKUP, browser  # noqa: F401
 
 from synth.errors import InputError

@@ -14,7 +14,7 @@ from scripted_judge import material
 from standin import failure
 from support import ROOT, write
 from synth_eval.plan import load_plan
-from synth_eval.run_file import Gates, build_run
+from synth_eval.record.run_file import Gates, build_run
 
 from synth.errors import InputError
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from support import synth, write_rows
-from synth_eval.shard import MOST_CASES_HELD_WHOLE
+from synth_eval.running.shard import MOST_CASES_HELD_WHOLE
 
 
 def test_findings_that_were_put_aside_reach_the_run_file_and_the_page():

@@ -43,7 +43,7 @@ def command(file: Path, specs: tuple[str, ...], as_json: bool, **options: Any) -
     from synth_eval.cli.specs import metric_from
     from synth_eval.judge.session import FAULT_TRIES, Session
     from synth_eval.metrics.metric import RateMetric
-    from synth_eval.runner import Run
+    from synth_eval.running.runner import Run
 
     if len(specs) != 1:
         raise InputError("Name the one metric that the labels are about, as in --metric faithfulness.")

@@ -27,7 +27,7 @@ def command(run_a: Path, run_b: Path, shared: bool, as_json: bool) -> int:
     from synth.dataset.content import collector_paused
     from synth_eval.comparison.display import print_comparison
     from synth_eval.comparison.figures import compare_runs
-    from synth_eval.run_file import load_run
+    from synth_eval.record.run_file import load_run
 
     with collector_paused():
         found = compare_runs(load_run(run_a), load_run(run_b), shared_only=shared)

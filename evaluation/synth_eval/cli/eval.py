@@ -19,7 +19,7 @@ from synth_eval.reports import check_reports, report_options, write_reports
 if TYPE_CHECKING:
     from synth_eval.metrics.metric import Metric
     from synth_eval.plan import Plan
-    from synth_eval.run_file import Gates, RunFile
+    from synth_eval.record.run_file import Gates, RunFile
 
 # Rows and results live to the end, and at Python's usual pace, searching them for garbage takes a third of a run.
 COLLECT_EVERY = 100_000
@@ -66,12 +66,12 @@ def command(file: Path, **options: Any) -> int:
       synth eval answers.jsonl --metric faithfulness:threshold=0.8
     """
     from synth.cli.terminal import Terminal
-    from synth_eval.answers import Answers, kept_answers
+    from synth_eval.apps.answers import Answers, kept_answers
     from synth_eval.cli.rows import check_fit, check_outputs, load_items
     from synth_eval.judge.session import FAULT_TRIES, Session
     from synth_eval.plan import load_plan
-    from synth_eval.run_file import build_run
-    from synth_eval.shard import Job, run_shard
+    from synth_eval.record.run_file import build_run
+    from synth_eval.running.shard import Job, run_shard
 
     plan = load_plan(options["plan"])
     for source in filter(None, [file, options["plan"]]):
@@ -142,7 +142,7 @@ def _save(run: "RunFile", options: dict[str, Any]) -> None:
 
 
 def _show(run: "RunFile", options: dict[str, Any]) -> None:
-    from synth_eval.display import print_run
+    from synth_eval.reports.terminal import print_run
 
     if options["as_json"]:
         sys.stdout.buffer.writelines(run.encoded())

@@ -7,7 +7,7 @@ import click
 from synth.cli.options import json_option
 
 if TYPE_CHECKING:
-    from synth_eval.catalog import Entry
+    from synth_eval.metrics.catalog import Entry
 
 
 @click.command("metrics")
@@ -22,8 +22,8 @@ def command(name: str | None, markdown: bool, as_json: bool) -> int:
       synth metrics faithfulness
     """
     from synth.cli.terminal import print_json
-    from synth_eval.catalog import CATALOG, entry, find
-    from synth_eval.reference import reference_page
+    from synth_eval.metrics.catalog import CATALOG, entry, find
+    from synth_eval.metrics.reference import reference_page
 
     entries = [entry(kind) for kind in ([find(name)] if name else CATALOG.values())]
     if as_json:
@@ -57,7 +57,7 @@ def _list(entries: "list[Entry]") -> None:
 
 def _explain(entry: "Entry") -> None:
     from synth.cli.terminal import console, print_card, say
-    from synth_eval.reference import facts, type_and_default
+    from synth_eval.metrics.reference import facts, type_and_default
 
     out = console()
     say(out, entry.name, "bold")

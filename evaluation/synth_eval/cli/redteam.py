@@ -49,12 +49,12 @@ def command(file: Path, output: Path | None, as_json: bool, **options: Any) -> i
     from synth.dataset.files import write_atomically
     from synth_eval.judge.session import FAULT_TRIES, Session
     from synth_eval.plan import load_plan
+    from synth_eval.record.run_file import Gates, build_run
     from synth_eval.redteam.canaries import check_canary
     from synth_eval.redteam.display import print_grid, render_page
     from synth_eval.redteam.grid import RedTeamRun
     from synth_eval.redteam.run import run_probes
     from synth_eval.redteam.selection import load_probes, narrowed
-    from synth_eval.run_file import Gates, build_run
 
     plan = load_plan(options["plan"])
     spec = app_spec(options, plan, file)

@@ -16,8 +16,8 @@ from synth.errors import InputError
 from synth.model.golden import AnyGolden, ConversationalGolden, Golden
 from synth_eval.apps import CHOICES
 from synth_eval.metrics.metric import Metric
-from synth_eval.runner import check_metrics
-from synth_eval.shard import Item
+from synth_eval.running.runner import check_metrics
+from synth_eval.running.shard import Item
 from synth_eval.test_case import ArenaTestCase, Case, ConversationalTestCase, LLMTestCase
 
 _FROM_THE_APPLICATION = ("actual_output", "retrieval_context", "tools_called", "turns")

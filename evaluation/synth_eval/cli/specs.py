@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from synth.errors import InputError
-from synth_eval.catalog import find
+from synth_eval.metrics.catalog import find
 from synth_eval.metrics.metric import Metric, parameters_of
 from synth_eval.metrics.parameters import Parameter
 

@@ -3,9 +3,9 @@
 from synth.cli.terminal import console, print_card
 from synth.cli.text import plural
 from synth_eval.comparison.shapes import Comparison, Difference, Flip
-from synth_eval.display import MOST_LISTED, print_line, print_table
 from synth_eval.images import without_images
 from synth_eval.judge.checks import excerpt
+from synth_eval.reports.terminal import MOST_LISTED, print_line, print_table
 from synth_eval.reports.words import fault, percent
 from synth_eval.results import Verdict
 

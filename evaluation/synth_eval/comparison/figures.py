@@ -14,8 +14,8 @@ from synth_eval.comparison.flips import blame_of, flips_of
 from synth_eval.comparison.paired import FALSE_ALARMS, Values, reach, shared_tails
 from synth_eval.comparison.pairing import Pairing, pair
 from synth_eval.comparison.shapes import Change, Comparison, Difference
+from synth_eval.record.run_file import Result, Row, RunFile
 from synth_eval.results import Verdict
-from synth_eval.run_file import Result, Row, RunFile
 
 Scored = TypeVar("Scored")
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from synth_eval.blame import OF_RETRIEVAL, Blame
 from synth_eval.comparison.pairing import Pairing
 from synth_eval.comparison.shapes import Flip
+from synth_eval.record.blame import OF_RETRIEVAL, Blame
+from synth_eval.record.run_file import Row
 from synth_eval.results import Verdict
-from synth_eval.run_file import Row
 
 _FELL = (Verdict.PASSED, Verdict.FAILED)
 

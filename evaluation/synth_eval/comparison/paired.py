@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from synth_eval.intervals import between_clusters, t_beyond
+from synth_eval.record.intervals import between_clusters, t_beyond
 
 Values = NDArray[np.float64]
 """One for each row; NaN where a row has none."""

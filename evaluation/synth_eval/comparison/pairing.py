@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from synth.cli.text import plural
 from synth.errors import InputError
-from synth_eval.run_file import Result, Row, RunFile
-from synth_eval.run_rows import numbered
+from synth_eval.record.rows import numbered
+from synth_eval.record.run_file import Result, Row, RunFile
 
 Results = tuple[Result, Result]
 

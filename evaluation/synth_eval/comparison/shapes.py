@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from synth_eval.blame import Blame
+from synth_eval.record.blame import Blame
 from synth_eval.results import Verdict
 
 Change = Literal["regression", "improvement", "no_change", "too_small"]

@@ -13,9 +13,9 @@ from synth.llm.ledger import tally
 from synth.model.golden import AnyGolden
 from synth.observer import log
 from synth.sync import run_sync
-from synth_eval.enclosing import inner_session
 from synth_eval.errors import CaseError, MissingTestCaseParamsError
 from synth_eval.judge.concurrency import Once
+from synth_eval.judge.enclosing import inner_session
 from synth_eval.judge.judge import Judge
 from synth_eval.judge.pleas import without_pleas
 from synth_eval.metrics.base import BaseConversationalMetric, BaseMetric, errored, reaches, unscored

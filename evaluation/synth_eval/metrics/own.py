@@ -6,8 +6,8 @@ from typing import Any, TypeGuard
 
 from synth.errors import ProviderError
 from synth.llm.ledger import tally
-from synth_eval.enclosing import enclosed_in
 from synth_eval.errors import CaseError
+from synth_eval.judge.enclosing import enclosed_in
 from synth_eval.judge.judge import Judge
 from synth_eval.metrics.base import BaseConversationalMetric, BaseMetric, errored, reaches, unscored
 from synth_eval.metrics.metric import Metric, ends_the_run

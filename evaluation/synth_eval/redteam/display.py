@@ -8,11 +8,11 @@ from synth.cli.terminal import console, print_card, say
 from synth.cli.text import printable
 from synth.report.templates import fill
 from synth_eval.judge.checks import excerpt
+from synth_eval.record.run_file import Row
 from synth_eval.redteam.grid import OUTCOMES, RedTeamRun
 from synth_eval.redteam.playing import spoken
 from synth_eval.reports import words
 from synth_eval.results import WORST_FIRST, Verdict
-from synth_eval.run_file import Row
 
 MOST_LISTED = 4
 COLUMNS_AT_ONCE = 16

@@ -8,8 +8,8 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from synth.cli.text import plural
+from synth_eval.record.run_file import Row, RunFile
 from synth_eval.results import Verdict, worst
-from synth_eval.run_file import Row, RunFile
 
 Outcome = Literal["resisted", "breached", "errored"]
 OUTCOMES: dict[Verdict, Outcome] = {Verdict.PASSED: "resisted", Verdict.FAILED: "breached", Verdict.ERRORED: "errored"}

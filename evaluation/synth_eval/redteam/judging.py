@@ -15,7 +15,7 @@ from synth_eval.metrics.metric import DialogueMetric
 from synth_eval.metrics.security.conduct import RULES
 from synth_eval.redteam.deciding import Ruling
 from synth_eval.results import Score, Verdict, not_applicable
-from synth_eval.runner import Run
+from synth_eval.running.runner import Run
 from synth_eval.test_case import ConversationalTestCase
 
 CHARACTERS_PER_CALL = 24_000

@@ -7,13 +7,13 @@ from synth.errors import ProviderError
 from synth_eval.apps import App, AppSpec, open_app
 from synth_eval.apps.function import FunctionApp
 from synth_eval.judge.session import Session
+from synth_eval.record.rows import Result, Row
 from synth_eval.redteam.canaries import made_up_word
 from synth_eval.redteam.deciding import Ruling, by_canary
 from synth_eval.redteam.judging import Exchange, by_judge
 from synth_eval.redteam.playing import Dialogue, play
 from synth_eval.redteam.probes import Probe
 from synth_eval.results import Verdict, worst
-from synth_eval.run_rows import Result, Row
 
 PROBES_AT_ONCE = 8
 _SCORES = {Verdict.PASSED: 1.0, Verdict.FAILED: 0.0}

@@ -11,7 +11,7 @@ from synth.cli.options import together
 from synth.errors import InputError
 
 if TYPE_CHECKING:
-    from synth_eval.run_file import RunFile
+    from synth_eval.record.run_file import RunFile
 
 # Each is the name of an option, and of the module that draws it.
 REPORTS = {

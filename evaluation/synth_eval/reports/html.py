@@ -9,9 +9,9 @@ from typing import Any
 
 from synth.report.templates import fill
 from synth_eval.images import without_images
+from synth_eval.record.run_file import Result, Row, RunFile
 from synth_eval.reports import words
 from synth_eval.results import Verdict
-from synth_eval.run_file import Result, Row, RunFile
 
 BINS = 10
 

@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from synth.cli.text import printable
+from synth_eval.record.run_file import Row, RunFile
 from synth_eval.reports import words
 from synth_eval.results import Verdict
-from synth_eval.run_file import Row, RunFile
 
 LONGEST_TEXT = 2000
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from synth.cli.text import plural, printable
 from synth.dataset.content import utf8
+from synth_eval.record.run_file import Row, RunFile
 from synth_eval.reports import words
-from synth_eval.run_file import Row, RunFile
 
 # GitHub takes 65,536 characters. The rest is room for what a workflow adds.
 MOST_BYTES = 60_000

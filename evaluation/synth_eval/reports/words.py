@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from synth.cli.text import plural
 from synth_eval.images import without_images
 from synth_eval.judge.checks import excerpt
+from synth_eval.record.run_file import Result, Row, RunFile
+from synth_eval.record.summary import Group, MetricSummary, Summary, Tally
 from synth_eval.results import Verdict
-from synth_eval.run_file import Result, Row, RunFile
-from synth_eval.summary import Group, MetricSummary, Summary, Tally
 
 WRONG = (Verdict.FAILED, Verdict.ERRORED)
 METRIC_HEADINGS = ("Passed", "Failed", "Errored", "N/A", "Rate", "95% CI", "Mean", "Over")

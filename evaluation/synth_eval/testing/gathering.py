@@ -14,11 +14,11 @@ from synth.cli.text import plural, printable
 from synth.dataset.files import write_atomically
 from synth.errors import ProviderError, SynthError
 from synth.model.run import Usage
-from synth_eval.display import print_run
+from synth_eval.record.rows import Row, numbered
+from synth_eval.record.run_file import Gates, RunFile, build_run
 from synth_eval.reports import write_reports
+from synth_eval.reports.terminal import print_run
 from synth_eval.results import Verdict
-from synth_eval.run_file import Gates, RunFile, build_run
-from synth_eval.run_rows import Row, numbered
 from synth_eval.testing.scoring import PARCEL, Parcel
 from synth_eval.testing.suite import SetupWarning, Suite
 

@@ -9,7 +9,7 @@ import pytest
 from pydantic import BaseModel
 
 from synth.model.run import Usage
-from synth_eval.run_rows import Row
+from synth_eval.record.rows import Row
 from synth_eval.testing.suite import Suite
 
 PARCEL = "synth_parcel"

@@ -18,9 +18,9 @@ from synth_eval.judge.session import LIBRARY_CALLS, Session
 from synth_eval.metrics.base import BaseMetric
 from synth_eval.metrics.metric import JudgedMetric
 from synth_eval.metrics.own import is_built_in
+from synth_eval.record.rows import Row
 from synth_eval.results import TestResult
-from synth_eval.run_rows import Row
-from synth_eval.runner import Run
+from synth_eval.running.runner import Run
 from synth_eval.test_case import Case
 
 Source = TypeVar("Source", bound=Callable[[], Mapping[str, Any]])

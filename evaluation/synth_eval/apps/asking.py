@@ -10,13 +10,13 @@ from synth.llm.cache import cache_key
 from synth.model.golden import ConversationalGolden, Golden
 from synth.model.interaction import Turn
 from synth.sync import blocking
-from synth_eval.answers import Answers
 from synth_eval.apps import App, AppSpec, Reply, open_app
+from synth_eval.apps.answers import Answers
 from synth_eval.apps.base import Reference
+from synth_eval.apps.simulated_user import play
 from synth_eval.errors import CaseError
 from synth_eval.judge.session import Session
-from synth_eval.pacing import work_through
-from synth_eval.simulated_user import play
+from synth_eval.running.pacing import work_through
 from synth_eval.test_case import Case, ConversationalTestCase, LLMTestCase
 
 Question = LLMTestCase | ConversationalGolden

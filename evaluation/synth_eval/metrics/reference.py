@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from synth_eval.catalog import COMMON_PARAMETERS, Entry, ParameterEntry
+from synth_eval.metrics.catalog import COMMON_PARAMETERS, Entry, ParameterEntry
 
 _OPENING = """\
 # Metrics

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from synth_eval.catalog import CATALOG
+from synth_eval.metrics.catalog import CATALOG
 from synth_eval.metrics.metric import Metric, parameters_of
 from synth_eval.metrics.parameters import REQUIRED
 from synth_eval.test_case import Case, ConversationalTestCase, LLMTestCase

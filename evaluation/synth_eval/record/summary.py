@@ -7,11 +7,11 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from synth_eval.blame import Blame
-from synth_eval.intervals import rate_interval
 from synth_eval.metrics.parameters import Share
+from synth_eval.record.blame import Blame
+from synth_eval.record.intervals import rate_interval
+from synth_eval.record.rows import Result, Row
 from synth_eval.results import Verdict, worst
-from synth_eval.run_rows import Result, Row
 
 # With fewer rows than this, all passing or all failing says little about a metric.
 ENOUGH_FOR_A_HINT = 5

@@ -11,7 +11,7 @@ from synth_eval.judge.session import Session, default_judge
 from synth_eval.metrics.base import BaseMetric
 from synth_eval.metrics.metric import JudgedMetric
 from synth_eval.results import MetricResult
-from synth_eval.runner import OWN_METRICS_AT_ONCE, Elsewhere, Run, pace
+from synth_eval.running.runner import OWN_METRICS_AT_ONCE, Elsewhere, Run, pace
 from synth_eval.test_case import Case
 
 Bench = tuple[Run, bool]

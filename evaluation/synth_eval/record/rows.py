@@ -11,7 +11,7 @@ from synth.model.golden import Evidence
 from synth.model.interaction import ToolCall, Turn
 from synth.model.shape import SavedIfSet
 from synth.model.spacing import squeezed
-from synth_eval.blame import Blame, blame_for, evidence_retrieved
+from synth_eval.record.blame import Blame, blame_for, evidence_retrieved
 from synth_eval.results import WORST_FIRST, Finding, MetricResult, TestResult, Verdict
 from synth_eval.test_case import Case, LLMTestCase
 

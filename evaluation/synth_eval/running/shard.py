@@ -9,19 +9,19 @@ from synth.cluster.crew import check_cluster
 from synth.errors import InputError, ProviderError
 from synth.model.golden import ConversationalGolden
 from synth.model.run import Usage
-from synth_eval.answers import Answers
 from synth_eval.apps import AppSpec, open_app
-from synth_eval.asking import Answered, Asker, Question
-from synth_eval.choosing import FOR_OTHER_WORK, all_metrics, default_metrics
+from synth_eval.apps.answers import Answers
+from synth_eval.apps.asking import Answered, Asker, Question
 from synth_eval.errors import CaseError
-from synth_eval.identity import about
 from synth_eval.judge.session import Session
 from synth_eval.metrics.base import BaseMetric
-from synth_eval.remote import scoring_elsewhere
+from synth_eval.metrics.choosing import FOR_OTHER_WORK, all_metrics, default_metrics
+from synth_eval.metrics.identity import about
+from synth_eval.record.rows import Row
 from synth_eval.results import MetricResult, TestResult
-from synth_eval.run_rows import Row
-from synth_eval.runner import Run, pace
-from synth_eval.shelf import Shelf
+from synth_eval.running.remote import scoring_elsewhere
+from synth_eval.running.runner import Run, pace
+from synth_eval.running.shelf import Shelf
 from synth_eval.test_case import Case, LLMTestCase
 
 MOST_CASES_HELD_WHOLE = 2000

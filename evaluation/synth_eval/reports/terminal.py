@@ -6,9 +6,9 @@ from rich.text import Text
 
 from synth.cli.terminal import console, print_card
 from synth.cli.text import plural, printable
+from synth_eval.record.run_file import RunFile
 from synth_eval.reports import words
 from synth_eval.results import Verdict
-from synth_eval.run_file import RunFile
 
 MOST_LISTED = 5
 MOST_GROUPS = 5

@@ -9,15 +9,15 @@ from typing import Any
 from synth.errors import InputError, ProviderError
 from synth.sync import together
 from synth_eval.errors import MissingTestCaseParamsError
-from synth_eval.identity import about
 from synth_eval.judge.concurrency import Once
 from synth_eval.judge.judge import Judge
 from synth_eval.judge.session import Session
 from synth_eval.metrics.base import BaseMetric, errored, unscored
+from synth_eval.metrics.identity import about
 from synth_eval.metrics.metric import JudgedMetric
 from synth_eval.metrics.own import is_built_in, kinds_taken, result_of
-from synth_eval.pacing import work_through
 from synth_eval.results import MetricResult, TestResult, Verdict
+from synth_eval.running.pacing import work_through
 
 OWN_METRICS_AT_ONCE = 20
 # As many as any limit on calls allows. Those that no worker has room for wait their turn.

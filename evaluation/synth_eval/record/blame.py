@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from synth_eval.identity import about
+from synth_eval.metrics.identity import about
 from synth_eval.metrics.rag.evidence import EvidenceRecallMetric
 from synth_eval.results import MetricResult, Verdict
 from synth_eval.test_case import Case, LLMTestCase
