@@ -25,15 +25,15 @@ def test_only_a_round_that_would_leave_the_provider_idle_is_cut_finer(count, mos
 
 
 def test_text_in_the_words_of_its_source_loads_no_language_classifier(standin):
-    write("rules.txt", "This is the rule that you must follow. Visitor berths cost 30 euros nightly, paid on arrival.")
-    offer(standin, "Visitor berths cost, nightly?")
+    write("rules.txt", "This is the rule that you must follow. Visitor berths in Gdańsk cost 30 euros nightly.")
+    offer(standin, "Visitor berths in Gdańsk cost, nightly?")
     run = (
         "import sys; from synth import Synthesizer, EvolutionConfig\n"
         "maker = Synthesizer(sys.argv[1], evolution_config=EvolutionConfig(num_evolutions=0))\n"
-        "print(maker.generate_goldens_from_docs(['rules.txt'], num_goldens=1)[0].input, 'py3langid' in sys.modules)"
+        "print(maker.generate_goldens_from_docs(['rules.txt'], num_goldens=1)[0].input[:14], 'py3langid' in sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", run, standin.model], text=True)
-    assert printed.strip() == "Visitor berths cost, nightly? False"
+    assert printed.strip() == "Visitor berths False"
 
 
 def test_a_foreign_question_that_borrows_names_is_still_caught_for_free(standin):

@@ -30,23 +30,27 @@ Stated = list[tuple[Candidate, Claim]]
 async def check_and_mend(candidates: Sequence[Candidate], recipe: Recipe, corpus: Corpus | None) -> None:
     """Until each stands or is past mending. One that a free check turned down does not wait for the critic."""
 
+    known_english = _english_shown(candidates) if not recipe.critic.small else set()
+
+    async def check(unchecked: Sequence[Candidate]) -> None:
+        await style(unchecked, recipe)
+        passed = await _answer_and_screen(unchecked, recipe, known_english)
+        await together([judge(passed), mend([each for each in unchecked if not each.standing])])
+
     async def mend(checked: Sequence[Candidate]) -> None:
         if reworded := fall_back(checked) + await repair(checked, recipe):
-            await check_and_mend(reworded, recipe, corpus)
+            await check(reworded)
 
     async def judge(stated: Stated) -> None:
         await _consult(stated, recipe, corpus)
         await mend([candidate for candidate, _ in stated])
 
-    await style(candidates, recipe)
-    passed = await _answer_and_screen(candidates, recipe)
-    await together([judge(passed), mend([each for each in candidates if not each.standing])])
+    await check(candidates)
 
 
-async def _answer_and_screen(candidates: Sequence[Candidate], recipe: Recipe) -> Stated:
+async def _answer_and_screen(candidates: Sequence[Candidate], recipe: Recipe, known_english: set[str]) -> Stated:
     """Cheapest first, so that no call is made about a candidate that a free check can turn down."""
     stated = [(each, _claim(each, recipe)) for each in candidates if each.standing]
-    known_english = _english_shown(candidates) if not recipe.critic.small else set()
     for candidate, claim in stated:
         claim.known_english = known_english
         candidate.fail(next(question_faults(claim), None))

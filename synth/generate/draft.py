@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, create_model
 
@@ -54,7 +54,8 @@ def draft_prompt(candidate: Candidate, fact: Fact, *, small: bool) -> Prompt[Dra
     already_asked = candidate.already_asked_lines() if is_main else []
     # Left to choose, it often takes the subject or the whole sentence for the detail.
     figure = key_figure(text) if small and not (already_asked or candidate.translated) else None
-    shape = create_model("Draft", __base__=Draft, answer=(Literal[figure], ...)) if figure else Draft
+    only_the_figure: Any = Literal[figure]
+    shape = create_model("Draft", __base__=Draft, answer=(only_the_figure, ...)) if figure else Draft
     return lines + already_asked + candidate.language_line(), shape
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Sequence
 
 from synth.errors import InputError
-from synth.ingest.terms import words
+from synth.ingest.terms import FUNCTION_WORDS, words
 from synth.model.document import Chunk
 
 _ONLY_ENGLISH = frozenset("the and of with that this you your are from which what when how must does should".split())
@@ -47,9 +47,10 @@ def _wording(chunk: Chunk) -> str:
 
 def _mostly_among(text: str, known: Container[str]) -> bool:
     """Short words are left out, since many are common to several languages."""
-    found = [word in known for word in words(text) if len(word) > 3]
-    is_ascii = all(letter.isascii() for letter in text if letter.isalpha())
-    return is_ascii and sum(found) >= max(1, len(found) / 2)
+    used = words(text)
+    found = [word in known or word in FUNCTION_WORDS for word in used if len(word) > 3]
+    has_foreign_letters = any(not word.isascii() and word not in known for word in used)
+    return bool(known) and not has_foreign_letters and sum(found) >= max(1, len(found) / 2)
 
 
 def could_be(text: str, language: str, known_english: Container[str] = ()) -> bool:
@@ -60,6 +61,8 @@ def could_be(text: str, language: str, known_english: Container[str] = ()) -> bo
 
 
 def language_name(code: str) -> str:
+    if code == "en":  # spares most runs the loading of every language's name
+        return "English"
     from iso639 import Lang, is_language
 
     return re.sub(r"^Modern | \(.*", "", Lang(code).name) if is_language(code) else code

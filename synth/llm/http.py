@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Awaitable
 from dataclasses import replace
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -21,6 +22,9 @@ from synth.observer import Observer
 
 # A shorter one is a placeholder, and may well be a word of the reply.
 SHORTEST_SECRET = 12
+
+# Loading them takes as long as a dozen calls, so a run's models share one copy.
+_certificates = cache(httpx2.create_ssl_context)
 
 
 class HttpTransport:
@@ -40,7 +44,10 @@ class HttpTransport:
         self.failures = Failures(self.dialect, base_url, key)
         on_this_machine = urlsplit(base_url).hostname in ("localhost", "127.0.0.1", "::1")
         # A proxy named in the environment must not receive text that was meant to stay on this machine.
-        http = httpx2.AsyncClient(trust_env=not on_this_machine, limits=httpx2.Limits(max_connections=None))
+        trusting = not on_this_machine
+        http = httpx2.AsyncClient(
+            trust_env=trusting, verify=_certificates(trust_env=trusting), limits=httpx2.Limits(max_connections=None)
+        )
         timeout = httpx2.Timeout(self.timeout, connect=min(self.timeout, 10))
         self.client = openai.AsyncOpenAI(
             api_key=key or "none", base_url=base_url, max_retries=0, timeout=timeout, http_client=http

@@ -1,6 +1,8 @@
 """How good a sentence is to ask about, judged with no model."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
 from synth.generate.candidate import Fact
 from synth.generate.cues import (
@@ -32,30 +34,47 @@ _MEASURES = terms("one two three minute hour day week month year business calend
 _LIST_NUMBER = re.compile(r"^\d+[.)]\s")
 _FIGURE = re.compile(r"(?<![A-Za-z\d#-])\d")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
+_GAIN_FROM_MATERIAL = (Evolution.REASONING, Evolution.CONSTRAINED, Evolution.HYPOTHETICAL, Evolution.CONCRETIZING)
+
+
+class _Wording(NamedTuple):
+    is_row: bool
+    states_nothing: bool
+    is_rule: bool
+    has_figure: bool
+    has_name: bool
+
+
+@lru_cache(4096)
+def _wording(listed: str) -> _Wording:
+    """What every kind asks of a sentence."""
+    sentence = _LIST_NUMBER.sub("", listed)
+    states_nothing = sentence.endswith((":", "?", "：", "？")) or bool(_POINTER.search(sentence))
+    found = (bool(pattern.search(sentence)) for pattern in (_RULE, _FIGURE, _NAME))
+    return _Wording(sentence.startswith("|"), states_nothing, *found)
 
 
 def suitability(passage: Passage, index: int, kind: str, *, guided: bool) -> float | None:
     """Higher is better. None if the kind cannot be made from it, as for a `guided` model with nothing to work out."""
-    sentence = _LIST_NUMBER.sub("", passage.sentences[index])
-    is_row = sentence.startswith("|")
-    is_header = is_row and passage.lead_in(index) is None and not passage.chunk.table_header
-    has_material = _has_material(passage, index, kind)
+    wording = _wording(passage.sentences[index])
+    is_header = wording.is_row and passage.lead_in(index) is None and not passage.chunk.table_header
+    has_material = _has_material(passage, index, kind) if guided or kind in _GAIN_FROM_MATERIAL else None
     if guided and has_material is False:
         return None
-    if sentence.endswith((":", "?", "：", "？")) or is_header or _POINTER.search(sentence):
+    if is_header or wording.states_nothing:
         return -1.0
     amount = bool(passage.amounts[index])
-    number = amount or bool(_FIGURE.search(sentence))
+    number = amount or wording.has_figure
     size = len(passage.terms[index])
     if size < (3 if number else 5):
         return 0.0
-    score = 1.4 + 0.4 * bool(_RULE.search(sentence)) + 0.3 * bool(_NAME.search(sentence)) - max(0, size - 16) * 0.06
+    score = 1.4 + 0.4 * wording.is_rule + 0.3 * wording.has_name - max(0, size - 16) * 0.06
     if guided:
         score += _ease(passage, index)
     if kind == Evolution.REASONING:
         return score + 0.4 * number + 0.6 * amount + 1.2 * bool(has_material)
-    if kind in (Evolution.CONSTRAINED, Evolution.HYPOTHETICAL, Evolution.CONCRETIZING):
-        return score + 1.3 * (is_row or bool(has_material)) + 0.3 * number + 0.4 * amount
+    if kind in _GAIN_FROM_MATERIAL:
+        return score + 1.3 * (wording.is_row or bool(has_material)) + 0.3 * number + 0.4 * amount
     return score + 0.7 * number + 0.6 * amount
 
 
