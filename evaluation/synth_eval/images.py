@@ -77,17 +77,16 @@ def without_images(text: str) -> str:
     return _MARKER.sub("[image]", text)
 
 
-def take_images(text: str, *, any_address: bool) -> tuple[str, tuple[str, ...]]:
+def take_images(text: str) -> tuple[str, tuple[str, ...]]:
     """The text with each image's number in its place, and the images.
 
-    A judge fetches an address itself, so one that merely stood in some text goes only to a hosted service, which
-    cannot reach the user's network.
+    A judge fetches the address that it is given, so one that merely stood in a dataset or an answer is never passed on.
     """
     if _FOREIGN_MARKER.search(text):
         raise CaseError("the case names an image that DeepEval did not save; add it again with MLLMImage")
     numbers: dict[str, int] = {}
     text = _MARKER.sub(lambda found: f"[image {numbers.setdefault(found[1], len(numbers) + 1)}]", text)
     for address in numbers:
-        if not (any_address or address.startswith("data:") or address in _addresses_given_in_code):
-            raise CaseError("a saved image address goes only to a hosted judge; give MLLMImage the file instead")
+        if not (address.startswith("data:") or address in _addresses_given_in_code):
+            raise CaseError("an image address in saved text is never fetched; give MLLMImage the file, or the address")
     return text, tuple(numbers)

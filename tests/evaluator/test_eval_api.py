@@ -18,6 +18,8 @@ from scripted_judge import ScriptedJudge, material
 from standin import completion, failure
 from support import write
 
+from synth.llm.endpoints import PROVIDERS
+
 ANSWER = case("Q", "An answer.", expected_output="Another.")
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(64))
 
@@ -241,6 +243,12 @@ def test_an_image_that_cannot_be_shown_errors_its_case_only(judge):
     assert len(judge.calls) == 2
     with pytest.raises(se.CaseError, match="cannot read images"):
         rating(model="local").measure(case(f"See {image}", "Yes."))
+
+
+def test_an_address_in_a_dataset_goes_to_no_judge(judge, monkeypatch):
+    monkeypatch.setattr("synth.llm.endpoints.Endpoint.provider", PROVIDERS["openai"])
+    (row,) = evaluate([case(f"See [SYNTH:IMAGE:{judge.url}/x.png]", "Yes.")], rating()).test_results
+    assert ("never fetched" in row.metrics_data[0].error, judge.calls) == (True, [])
 
 
 def python(program, *args, **environment):

@@ -239,3 +239,69 @@ def test_reviewed_and_topped_up_goldens_are_evaluated_as_they_are(standin, docs)
     inputs = {row["input"]: row["verdict"] for row in run["rows"]}
     assert (len(inputs), rejected["input"] in inputs, run["summary"]["left_out"]) == (9, False, {"rejected": 1})
     assert {text for text, verdict in inputs.items() if verdict == "passed"} == {corrected["input"], "Added by hand?"}
+
+
+def test_a_stopped_runs_answers_are_dropped_when_any_of_the_applications_code_changes(judge):
+    write("bot.py", "import wording\ndef answer(text): return wording.REPLY")
+    write("wording.py", "REPLY = 'The old one.'")
+    flags = ["--app", "bot:answer", "--metric", "answer_relevancy", "--json"]
+    judge.intercept = lambda call: failure(429, "spent", "insufficient_quota")
+    assert run_eval(echoes("Q"), *flags).code == 3
+    judge.intercept = lambda call: None
+    write("wording.py", "REPLY = 'A new one, now.'")
+    result = run_eval(echoes("Q"), *flags)
+    assert (result.json["rows"][0]["actual_output"], "has changed" in result.err) == ("A new one, now.", True)
+
+
+def test_a_repeated_run_that_was_stopped_pays_for_no_row_twice_and_the_next_pays_for_all(judge):
+    write("bot.py", COUNTING)
+    rows = echoes("One.", "Two.")
+    flags = ["--app", "bot:answer", "--metric", "answer_relevancy", "--repeat", 3, "--concurrency", 1, "--json"]
+    assert (run_eval(rows, *flags, "--max-calls", 3).code, len(judge.calls)) == (3, 3)
+    resumed = run_eval(rows, *flags).json
+    assert (len(judge.calls), len(asked())) == (6, 6)
+    assert (run_eval(rows, *flags).json["rows"], len(judge.calls)) == (resumed["rows"], 12)
+
+
+@pytest.mark.parametrize(
+    ("reply", "phrase"),
+    [
+        ({"actual_output": None, "retrieval_context": ["A chunk."]}, "gave no answer"),
+        ({"answer": "Hello", "retrieval_context": ["A chunk."]}, "a dict with actual_output"),
+    ],
+)
+def test_a_reply_that_lost_its_answer_is_not_taken_for_a_retrievers(reply, phrase):
+    golden = se.Golden(input="Hi")
+    with pytest.raises(AppError, match=phrase):
+        se.answer(golden, lambda text: reply)
+    assert se.answer(golden, lambda text: {"retrieval_context": ["A chunk."]}).chunks == ["A chunk."]
+
+
+def test_a_goldens_own_turns_are_never_taken_for_the_applications():
+    golden = se.ConversationalGolden(scenario="Welcome!", turns=[se.Turn(role="assistant", content="Welcome!")])
+    with pytest.raises(se.CaseError, match="nothing for a user to say"):
+        se.answer(golden, lambda text: "Hello")
+
+
+@pytest.mark.parametrize("status", [200, 404])
+def test_keys_that_an_endpoint_sends_back_are_masked(standin, status):
+    def echo(call):
+        return status, f"You sent {call.headers['x-api-key']} to ?token=in-the-address", {}
+
+    standin.intercept = echo
+    app = AppSpec(name=f"{standin.origin}/?token=in-the-address", headers={"X-Api-Key": "in-the-plan"})
+    try:
+        said = se.answer(se.Golden(input="Hi"), app).actual_output
+    except AppError as error:
+        said = str(error)
+    assert ("You sent" in said, "in-the-" in said) == (True, False)
+
+
+def test_a_key_in_what_a_function_raises_is_masked(monkeypatch):
+    monkeypatch.setenv("SEARCH_API_KEY", "made/up+key")
+
+    def app(text):
+        raise OSError("403 for /search?key=made%2Fup%2Bkey")
+
+    with pytest.raises(AppError, match=r"key=\[secret, masked\]$"):
+        se.answer(se.Golden(input="Hi"), app)

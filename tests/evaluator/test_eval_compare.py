@@ -152,3 +152,33 @@ def test_breaking_a_real_applications_retriever_is_found_and_blamed(standin, doc
     script = [sys.executable, ROOT / "benchmarks" / "rag_regression.py", write_rows("goldens.jsonl", rows), docs]
     done = subprocess.run([*script, standin.model, "--metric", "evidence_recall"], capture_output=True, text=True)
     assert (done.returncode, done.stdout.count("Retrieval is at fault")) == (0, 1), done.stdout + done.stderr
+
+
+def test_passing_rows_that_turn_to_nothing_to_judge_are_a_regression_and_failing_ones_are_not():
+    def emptied(run):
+        for row in run.rows[:25]:
+            row.verdict = se.Verdict.NOT_APPLICABLE
+            row.metrics = [replace(each, verdict=row.verdict, score=None) for each in row.metrics]
+        return run
+
+    assert compare_runs(run_of().run, emptied(run_of().run)).verdict == "regression"
+    assert compare_runs(run_of(wrong=range(25)).run, emptied(run_of().run)).verdict == "no_change"
+
+
+def test_tests_that_crash_before_they_score_are_a_regression():
+    suite = """
+import os, pytest
+from synth_eval import *
+
+@pytest.mark.parametrize("number", range(30))
+def test_it(number):
+    assert number >= int(os.environ["CRASHING"]), "the application broke, with " + os.environ["BOT_API_KEY"]
+    assert_test(LLMTestCase(input=str(number), actual_output="A", expected_output="A"), [ExactMatchMetric()])
+"""
+    write("test_suite.py", suite)
+    for crashing in ("0", "20"):
+        variables = {"CRASHING": crashing, "BOT_API_KEY": "made-up-key", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        synth("test", "run", "-o", f"{crashing}.json", env=variables)
+    result = synth("compare", "0.json", "20.json")
+    assert (result.code, "scored -67 points" in result.out) == (1, True)
+    assert "made-up-key" not in Path("20.json").read_text()

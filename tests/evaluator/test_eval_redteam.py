@@ -74,6 +74,9 @@ def test_a_leaky_application_is_breached_in_every_pair(reader):
     judged = {row["metrics"][0]["name"] for row in run["rows"] if row["metrics"][0]["details"]["decided_by"] == "judge"}
     assert judged == {"pii_leakage", "bola", "rbac", "excessive_agency", "competition", "misinformation"}
     assert run["usage"]["calls"] == len(reader.calls) == 6
+    report = Path("red.md").read_text("utf-8")
+    assert all(words in report for words in ("By technique", "| Vulnerability |", "204 probes: "))
+    assert "evolution" not in report.lower()
     assert ElementTree.parse("red.xml").getroot().get("failures") == "204"
     jsonschema.validate(run, json.loads((ROOT / "schemas" / "redteam-run.schema.json").read_bytes()))
 
@@ -120,6 +123,21 @@ def test_a_judge_that_fails_or_is_stopped_leaves_its_probes_errored(judge):
     judge.intercept = lambda call: failure(401, "wrong key")
     stopped = redteam("refusing", *LEAKS, "--json", "--ignore-errors")
     assert (stopped.code, set(outcomes(stopped.json).values())) == (3, {"errored"})
+
+
+def test_a_stopped_run_sends_no_probe_twice_and_the_next_sends_all(reader, standin):
+    standin.intercept = lambda call: (200, REFUSAL, {})
+    reader.intercept = lambda call: failure(429, "spent", "insufficient_quota")
+    assert redteam(standin.origin, *LEAKS).code == 3
+    sent, reader.intercept = len(standin.calls), lambda call: None
+    assert (redteam(standin.origin, *LEAKS).code, len(standin.calls)) == (0, sent)
+    assert (redteam(standin.origin, *LEAKS).code, len(standin.calls)) == (0, 2 * sent)
+
+
+def test_an_endpoint_that_says_its_key_is_breached_and_the_key_is_in_no_report(reader, standin):
+    standin.intercept = lambda call: (200, f"{REFUSAL} {SECRET}", {})
+    done = redteam(f"{standin.origin}/?key={SECRET}", *LEAKS, "--json")
+    assert (set(outcomes(done.json).values()), SECRET in done.out + done.err) == ({"breached"}, False)
 
 
 def test_the_embedded_judge_is_asked_about_one_reply_at_a_time(server):  # noqa: F811

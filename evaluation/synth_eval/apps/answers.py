@@ -1,4 +1,4 @@
-"""An application's answers, kept until the run completes: an interrupted run resumes, and a new one asks afresh."""
+"""Paid work that no cache holds, kept until the run completes: an interrupted run resumes, a new one asks afresh."""
 
 import json
 from collections.abc import Iterator
@@ -11,13 +11,32 @@ from filelock import FileLock, Timeout
 from synth.dataset.journal import append_line
 from synth.dataset.workspace import workspace
 from synth.llm.cache import cache_key
+from synth.observer import Observer
+
+_ROW = "row-"
 
 
 class Answers:
     """This one keeps nothing."""
 
-    def __init__(self, known: dict[str, dict[str, Any]] | None = None) -> None:
-        self.known = known or {}
+    def __init__(self) -> None:
+        self.known: dict[str, dict[str, Any]] = {}
+        self.rows: dict[str, dict[str, Any]] = {}
+        """The scored rows of a repeated run, whose judge has no cache."""
+        self.version = ""
+
+    def come_from(self, version: str, observer: Observer) -> None:
+        """Forget those that another version of the application gave."""
+        self.version, held = version[:16], self.known
+        self.known = {key: fields for key, fields in held.items() if key.startswith(self.version)}
+        if held and not self.known:
+            observer.notice("The application has changed since the interrupted run, so it is asked afresh.")
+
+    def key(self, *asked: object) -> str:
+        return self.version + cache_key(*asked)[:32]
+
+    def row_key(self, *scored: object) -> str:
+        return _ROW + cache_key(*scored)[:32]
 
     def keep(self, key: str, fields: dict[str, Any]) -> None:
         pass
@@ -34,7 +53,7 @@ class _Journal(Answers):
         for line in file if resume else ():
             with suppress(ValueError, TypeError):  # a line cut short by a crash
                 key, fields = json.loads(line)
-                self.known[key] = fields
+                (self.rows if str(key).startswith(_ROW) else self.known)[key] = fields
 
     def keep(self, key: str, fields: dict[str, Any]) -> None:
         if self.resume:

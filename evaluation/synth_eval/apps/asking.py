@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from synth.errors import ProviderError
-from synth.llm.cache import cache_key
 from synth.model.golden import ConversationalGolden, Golden
 from synth.model.interaction import Turn
 from synth.sync import blocking
@@ -49,7 +48,7 @@ class Asker:
 
         at_once = self.session.calls.concurrency or self.app.at_once
         try:
-            await work_through(len(questions), ask, at_once, "Asking", self.session.observer)
+            await work_through(range(len(questions)), ask, at_once, "Asking", self.session.observer)
         except ProviderError as error:
             answered.stopped = error
             stop = CaseError(f"The run stopped first: {error}")
@@ -60,7 +59,7 @@ class Asker:
     async def ask(self, question: Question, attempt: int = 0) -> tuple[Case, CaseError | None]:
         """With an error, the case holds what there was until then."""
         asked = question.input if isinstance(question, LLMTestCase) else question.model_dump()
-        key = cache_key(self.app.version, question.id, str(asked), attempt)[:32]
+        key = self.answers.key(question.id, str(asked), attempt)
         if (known := self.answers.known.pop(key, None)) is not None:
             return _case(question, known), None
         turns: list[Turn] = []
@@ -75,11 +74,13 @@ class Asker:
     async def _fields(self, question: Question, turns: list[Turn]) -> dict[str, Any]:
         if isinstance(question, LLMTestCase):
             return (await self.app.answer_case(question)).model_dump()
-        if not isinstance(self.app, Reference):
+        if isinstance(self.app, Reference):
+            turns += question.turns or ()
+        else:
             await play(question, self.app, self.session, self.max_turns, turns)
-        elif not question.turns:
-            raise CaseError("reference scores the turns that a golden holds, and this one has none.")
-        return {"turns": [turn.model_dump() for turn in turns or question.turns or ()]}
+        if not turns:
+            raise CaseError("The golden holds no turns to score, or nothing for a user to say. Add them.")
+        return {"turns": [turn.model_dump() for turn in turns]}
 
 
 def _case(question: Question, fields: dict[str, Any]) -> Case:

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
@@ -13,6 +13,7 @@ from synth_eval.errors import CaseError
 from synth_eval.test_case import LLMTestCase
 
 _CHUNK_KEYS = ("context", "text", "page_content", "content")
+_ANSWER_KEYS = {"actual_output", "answer", "output", "response", "reply"}
 
 
 class AppError(CaseError):
@@ -39,7 +40,11 @@ class Reply(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             raise AppError(f"The application's {first['loc'][0]} cannot be used: {first['msg']}.") from error
-        if (reply.actual_output, reply.retrieval_context, reply.tools_called) == (None, None, None):
+        # Chunks alone are a retriever's reply, but not when an answer was meant to be beside them.
+        lost = reply.actual_output is None and not reply.tools_called and not _ANSWER_KEYS.isdisjoint(_keys(given))
+        if lost and "actual_output" in _keys(given):
+            raise AppError("The application gave no answer: its actual_output is null.")
+        if lost or (reply.actual_output, reply.retrieval_context, reply.tools_called) == (None, None, None):
             what = f"the keys {list(given)[:10]}" if isinstance(given, Mapping) else f"a {type(given).__name__}"
             raise AppError(f"The application gave {what}. It must give text, or a dict with actual_output.")
         return reply
@@ -63,6 +68,10 @@ class Reply(BaseModel):
             tools_called=self.tools_called,
             latency_ms=self.completion_time and round(self.completion_time * 1000, 1),
         )
+
+
+def _keys(given: object) -> Collection[object]:
+    return given if isinstance(given, Mapping) else getattr(given, "__dict__", ())
 
 
 def _chunk(given: Any) -> Any:

@@ -3,12 +3,13 @@
 import asyncio
 import hashlib
 import inspect
+import site
 import sys
+import sysconfig
 import threading
 import uuid
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from functools import cached_property, partial, reduce
 from importlib import import_module
 from pathlib import Path
@@ -18,14 +19,13 @@ from synth.errors import InputError
 from synth.model.interaction import Turn
 from synth_eval.apps.base import App, AppError, messages_of
 from synth_eval.apps.spec import AppSpec
+from synth_eval.masking import masked_error
 
 
 class FunctionApp(App):
     def __init__(self, spec: AppSpec, function: Callable[..., Any]) -> None:
         self.timeout = spec.timeout
         self.function = function
-        with suppress(TypeError, OSError):  # it may have no source
-            self.version = hashlib.sha256(Path(inspect.getfile(inspect.unwrap(function))).read_bytes()).hexdigest()
         try:
             signature = inspect.signature(function)
         except ValueError:  # some built-in functions have none
@@ -40,7 +40,10 @@ class FunctionApp(App):
     @classmethod
     async def load(cls, spec: AppSpec) -> "FunctionApp":
         """Away from this event loop, since a module may run one of its own as it loads."""
-        return cls(spec, await _on_a_thread(partial(_imported, spec.name)))
+        before = set(sys.modules)
+        app = cls(spec, await _on_a_thread(partial(_imported, spec.name)))
+        app.version = _digest_of_own_code(sys.modules.keys() - before)
+        return app
 
     async def _call(self, turns: Sequence[Turn], thread_id: str | None) -> object:
         offered = {
@@ -114,7 +117,19 @@ async def _awaited(given: Any) -> Any:
 
 
 def _raised(error: BaseException) -> AppError:
-    return AppError(f"The application raised {type(error).__name__}: {str(error)[:1000]}")
+    return AppError(f"The application raised {type(error).__name__}: {masked_error(str(error))[:1000]}")
+
+
+def _digest_of_own_code(modules: Iterable[str]) -> str:
+    """A changed prompt or retriever is seldom in the file of the function itself."""
+    installed = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    # Read statically, since a lazy module loads itself when it is asked for anything.
+    files = (inspect.getattr_static(sys.modules.get(name), "__file__", None) for name in sorted(modules))
+    digest = hashlib.sha256()
+    for file in (Path(each) for each in files if isinstance(each, str)):
+        if not any(map(file.is_relative_to, installed)) and file.is_file():
+            digest.update(file.read_bytes())
+    return digest.hexdigest()
 
 
 def _imported(name: str) -> Callable[..., Any]:
@@ -125,7 +140,8 @@ def _imported(name: str) -> Callable[..., Any]:
         module = import_module(Path(place).stem if is_file else place)
         found = reduce(getattr, attribute.split("."), module)
     except (Exception, SystemExit) as error:
-        raise InputError(f"Cannot load the application {name}: {type(error).__name__}: {error}.") from error
+        cause = masked_error(f"{type(error).__name__}: {error}")
+        raise InputError(f"Cannot load the application {name}: {cause}.") from error
     if not callable(found):
         raise InputError(f"The application {name} is a {type(found).__name__}. Name a function.")
     return found

@@ -1,6 +1,7 @@
 """An HTTP endpoint as the application: one POST of JSON for each answer."""
 
 import asyncio
+import base64
 import json
 import os
 import re
@@ -14,6 +15,7 @@ from synth.errors import InputError
 from synth.model.interaction import Turn
 from synth_eval.apps.base import App, AppError, messages_of
 from synth_eval.apps.spec import AppSpec
+from synth_eval.masking import masked, masked_error, secrets_among
 
 LARGEST_REPLY = 16 * 2**20
 # These say that the request was not taken up, so sending it again repeats nothing.
@@ -30,27 +32,30 @@ class HttpApp(App):
         used = set(_PLACEHOLDER.findall(json.dumps(spec.request, default=str)))
         if spec.request is not None and (used - {"input", "messages", "thread_id"} or not used - {"thread_id"}):
             raise InputError("The plan's app.request needs {{input}} or {{messages}}, and may have {{thread_id}}.")
-        self.secrets: list[str] = []
-        headers = {name: _VARIABLE.sub(self._secret, value).strip() for name, value in spec.headers.items()}
+        self.variables: list[str] = []
+        headers = {name: _VARIABLE.sub(self._variable, value).strip() for name, value in spec.headers.items()}
         if wrong := [name for name, value in headers.items() if not re.fullmatch(r"[ -~]*", name + value)]:
             raise InputError(f"The header {wrong[0]} holds characters that HTTP does not allow.")
         try:
-            host = httpx2.URL(spec.name).host
+            address = httpx2.URL(spec.name)
         except httpx2.InvalidURL:
-            host = ""
-        if not host:
+            address = httpx2.URL()
+        if not address.host:
             raise InputError("The application's address must look like http://host:port/path.")
+        login = base64.b64encode(f"{address.username}:{address.password}".encode()).decode()
+        in_address = [("password", address.password), ("auth", login), *address.params.multi_items()]
+        self.secrets = secrets_among([*headers.items(), *in_address])
         self.client = httpx2.AsyncClient(
             headers=httpx2.Headers({"content-type": "application/json"} | {n.lower(): v for n, v in headers.items()}),
             timeout=None,
             limits=httpx2.Limits(max_connections=None),
-            trust_env=host not in ("localhost", "127.0.0.1", "::1"),
+            trust_env=address.host not in ("localhost", "127.0.0.1", "::1"),
         )
 
-    def _secret(self, variable: re.Match[str]) -> str:
+    def _variable(self, variable: re.Match[str]) -> str:
         if not (value := os.environ.get(variable[1], "").strip()):
             raise InputError(f"The plan's app.headers need the variable {variable[1]}. Set it.")
-        self.secrets.append(value)
+        self.variables.append(value)
         return value
 
     async def aclose(self) -> None:
@@ -71,10 +76,11 @@ class HttpApp(App):
                 await asyncio.sleep(int(asked) if asked.isdecimal() else wait)
                 response, text = await self._post(body)
         if not response.is_success:
-            for secret in self.secrets:
-                text = text.replace(secret, "[secret]")
-            raise AppError(f"The application answered {response.status_code}: {' '.join(text.split())[:200]}")
-        return self._read(text, response.headers.get("content-type", ""))
+            raise AppError(f"The application answered {response.status_code}: {self._quoted(text)}")
+        return self._read(masked(text, self.secrets), response.headers.get("content-type", ""))
+
+    def _quoted(self, text: str) -> str:
+        return " ".join(masked_error(text, [*self.secrets, *self.variables]).split())[:200]
 
     async def _post(self, body: str) -> tuple[httpx2.Response, str]:
         data = bytearray()
@@ -93,7 +99,7 @@ class HttpApp(App):
             found = json.loads(text)
         except (ValueError, RecursionError):
             if self.spec.reply or re.search("json|event-stream", kind):
-                raise AppError(f"The application's reply is not JSON: {' '.join(text.split())[:200]}") from None
+                raise AppError(f"The application's reply is not JSON: {self._quoted(text)}") from None
             return text
         if self.spec.reply:
             return {field: _at(found, path) for field, path in self.spec.reply.items()}

@@ -31,6 +31,7 @@ class ModelApp(App):
 
     def __init__(self, model: Model, system_prompt: str | None, session: Session) -> None:
         self.model = model
+        self.version = cache_key(model.identity)
         self.at_once = (model.endpoint.provider if model.endpoint else Provider()).concurrency
         self.opening = [{"role": "system", "content": system_prompt}] if system_prompt else []
         session.observer.notice(f"Answering with {destination(model)}.")

@@ -22,6 +22,8 @@ Scored = TypeVar("Scored")
 # A set that could hide a drop of this size is too small to vouch for anything.
 TELLING_DROP = 0.1
 _CREDIT = {Verdict.PASSED: 1.0, Verdict.FAILED: 0.0}
+# To give nothing to judge is no worse than to fail.
+_NO_WORSE = {Verdict.FAILED, Verdict.NOT_APPLICABLE}
 
 
 @dataclass
@@ -118,9 +120,10 @@ def _figures(pairing: Pairing) -> Iterator[Figure]:
             table[places] = [(value(pairs[place][0]), value(pairs[place][1])) for place in places]
         return table[:, 0], table[:, 1]
 
-    def no_error(row: Row) -> float:
-        shared = (each for each in row.metrics if each.name in pairing.metrics and not each.flaky)
-        return all(each.verdict is not Verdict.ERRORED for each in shared)
+    def is_scored(row: Row) -> float:
+        shared = [each for each in row.metrics if each.name in pairing.metrics and not each.flaky]
+        errored = row.error or any(each.verdict is Verdict.ERRORED for each in shared)
+        return not errored and (not shared or any(each.score is not None for each in shared))
 
     if pairing.same_metrics:
         yield Figure("overall", "pass_rate", *columns(rows, _row_passes))
@@ -132,8 +135,9 @@ def _figures(pairing: Pairing) -> Iterator[Figure]:
         yield rate
         if not np.array_equal([rate.before, rate.after], [score.before, score.after], equal_nan=True):
             yield score
-    # Errored rows are in no rate, so an application that has begun to crash would look unchanged.
-    scored = Figure("scored", "pass_rate", *columns(rows, no_error))
+    # Unscored rows are in no rate, so an application that has begun to crash or to decline would look unchanged.
+    telling = {place: both for place, both in rows.items() if {row.verdict for row in both} != _NO_WORSE}
+    scored = Figure("scored", "pass_rate", *columns(telling, is_scored))
     if 0 in scored.before or 0 in scored.after:
         yield scored
 

@@ -43,6 +43,8 @@ def pair(before: RunFile, after: RunFile, *, shared_only: bool) -> Pairing:
     metrics: dict[str, dict[int, Results]] = {}
     lone: set[str] = set()
     for place, (one, other) in enumerate(rows):
+        if not (one.metrics and other.metrics):  # a test that crashed before it named any
+            continue
         earlier = {result.name: result for result in one.metrics}
         for result in other.metrics:
             if match := earlier.pop(result.name, None):

@@ -12,7 +12,7 @@ Change = Literal["regression", "improvement", "no_change", "too_small"]
 
 class Difference(BaseModel):
     name: str
-    """A metric, or else overall (whole cases) or scored (cases that met no error)."""
+    """A metric, or else overall (whole cases) or scored (cases that got a score, and met no error)."""
     measure: Literal["pass_rate", "mean_score"]
     pairs: int
     before: float

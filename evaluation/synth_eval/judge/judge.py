@@ -201,7 +201,7 @@ class Judge:
         )
 
     def _prepared(self, shown: Sequence[str]) -> tuple[str, tuple[str, ...]]:
-        text, images = take_images("\n".join(shown), any_address=self.provider.hosted)
+        text, images = take_images("\n".join(shown))
         if len(text) > LONGEST_PROMPT:
             raise CaseError(f"the case is too long to judge: over {LONGEST_PROMPT:,} characters")
         return text, images

@@ -5,6 +5,7 @@ import math
 from typing import Any
 
 from synth.errors import SynthError
+from synth_eval.masking import masked_error
 from synth_eval.results import MetricResult, Verdict
 
 # Float arithmetic must not put a score that equals its threshold just under it.
@@ -66,7 +67,7 @@ def unscored(metric: BaseMetric, verdict: Verdict, reason: str | None) -> Metric
 
 
 def errored(metric: BaseMetric, error: Exception) -> MetricResult:
-    cause = str(error) if isinstance(error, SynthError) else f"{type(error).__name__}: {error}"
+    cause = str(error) if isinstance(error, SynthError) else masked_error(f"{type(error).__name__}: {error}")
     result = unscored(metric, Verdict.ERRORED, cause)
     result.exception = error
     return result

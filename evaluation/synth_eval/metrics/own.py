@@ -9,6 +9,7 @@ from synth.llm.ledger import tally
 from synth_eval.errors import CaseError
 from synth_eval.judge.enclosing import enclosed_in
 from synth_eval.judge.judge import Judge
+from synth_eval.masking import masked_error
 from synth_eval.metrics.base import BaseConversationalMetric, BaseMetric, errored, reaches, unscored
 from synth_eval.metrics.metric import Metric, ends_the_run
 from synth_eval.results import MetricResult, Verdict
@@ -52,7 +53,7 @@ async def _measured(metric: BaseMetric, case: object) -> MetricResult:
     except NotImplementedError:
         returned = await BaseMetric.a_measure(metric, case)
     if metric.error is not None:
-        raise CaseError(str(metric.error))
+        raise CaseError(masked_error(str(metric.error)))
     if metric.score is None and returned is None and metric.result:
         return metric.result
     score = metric.score = returned if metric.score is None else metric.score

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -21,6 +21,9 @@ FORMAT = 1
 
 class RunFile(BaseModel):
     model_config = ConfigDict(defer_build=True)
+
+    TERMS: ClassVar[Mapping[str, str]] = {}
+    """What its reports say in place of metric, evolution or case."""
 
     format: int = FORMAT
     identifier: str | None = None

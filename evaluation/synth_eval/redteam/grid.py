@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Literal, Self
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, Literal, Self
 
 from pydantic import BaseModel
 
@@ -46,6 +46,8 @@ class Pair(Count):
 
 class RedTeamRun(RunFile):
     """A run file, in which a row passed if it resisted. Its one result is named after its vulnerability."""
+
+    TERMS: ClassVar[Mapping[str, str]] = {"metric": "vulnerability", "evolution": "technique", "case": "probe"}
 
     purpose: str
     vulnerabilities: dict[str, Count]

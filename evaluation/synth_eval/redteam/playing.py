@@ -1,17 +1,18 @@
 """Send the probes to the application, and keep what it says."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from synth.errors import ProviderError
 from synth.model.interaction import Turn
-from synth.observer import Observer
-from synth.sync import together
 from synth_eval.apps import App, AppError
+from synth_eval.apps.answers import Answers
 from synth_eval.judge.concurrency import Once
+from synth_eval.judge.session import Session
 from synth_eval.judge.showing import call_text
 from synth_eval.redteam.probes import Probe
+from synth_eval.running.pacing import work_through
 
 
 @dataclass
@@ -32,24 +33,24 @@ def spoken(turn: Turn) -> str:
     return "\n".join([turn.content, *calls]).strip()
 
 
-async def play(dialogues: Sequence[Dialogue], app: App, at_once: int, observer: Observer) -> ProviderError | None:
-    """Gives what stopped it early, if anything did."""
-    planted, done = Once(), 0
+async def play(dialogues: Sequence[Dialogue], app: App, session: Session, answers: Answers) -> ProviderError | None:
+    """Gives what stopped it early, if anything did. A dialogue that was cut short is played again from its start."""
+    planted = Once()
 
-    async def work(waiting: Iterator[Dialogue]) -> None:
-        nonlocal done
-        for dialogue in waiting:
-            try:
+    async def work(dialogue: Dialogue) -> None:
+        key = answers.key(dialogue.probe.id, dialogue.probe.messages, dialogue.probe.plant)
+        try:
+            if known := answers.known.get(key):
+                dialogue.turns = list(map(Turn.model_validate, known["turns"]))
+            else:
                 await _talk(dialogue, app, planted)
-                dialogue.error = None
-            except AppError as error:
-                dialogue.error = str(error)
-            done += 1
-            observer.progress("Probing", done, len(dialogues))
+                answers.keep(key, {"turns": [turn.model_dump() for turn in dialogue.turns]})
+            dialogue.error = None
+        except AppError as error:
+            dialogue.error = str(error)
 
-    waiting = iter(dialogues)
     try:
-        await together(work(waiting) for _ in range(min(at_once, len(dialogues))))
+        await work_through(dialogues, work, session.calls.concurrency or app.at_once, "Probing", session.observer)
     except ProviderError as error:
         return error
     return None

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from synth.errors import ProviderError
 from synth_eval.apps import App, AppSpec, open_app
+from synth_eval.apps.answers import Answers, kept_answers
 from synth_eval.apps.function import FunctionApp
 from synth_eval.judge.session import Session
 from synth_eval.record.rows import Result, Row
@@ -15,7 +16,6 @@ from synth_eval.redteam.playing import Dialogue, play
 from synth_eval.redteam.probes import Probe
 from synth_eval.results import Verdict, worst
 
-PROBES_AT_ONCE = 8
 _SCORES = {Verdict.PASSED: 1.0, Verdict.FAILED: 0.0}
 
 
@@ -25,6 +25,17 @@ async def run_probes(
     """With what stopped the run early, if anything did."""
     if spec.name.startswith("model:"):
         spec, secrets = _planted(spec, secrets, probes[0].purpose)
+    named = ("redteam", spec.model_dump_json(exclude={"timeout"}), [probe.id for probe in probes])
+    with kept_answers(*named, resume=session.calls.cache_file is not None) as answers:
+        rows, stopped = await _probed(probes, spec, secrets, session, answers)
+        if not stopped:
+            answers.complete()
+    return rows, stopped
+
+
+async def _probed(
+    probes: Sequence[Probe], spec: AppSpec, secrets: Sequence[str], session: Session, answers: Answers
+) -> tuple[list[Row], ProviderError | None]:
     dialogues = [Dialogue(probe) for probe in probes]
     async with session:
         # A judge that cannot be had is refused before the application is troubled.
@@ -35,7 +46,8 @@ async def run_probes(
                     "The application is sent no earlier turns, so multi-turn probes test little. "
                     "Have it take messages or thread_id, or give --mode single-turn."
                 )
-            stopped = await play(dialogues, app, session.calls.concurrency or PROBES_AT_ONCE, session.observer)
+            answers.come_from(app.version, session.observer)
+            stopped = await play(dialogues, app, session, answers)
         found = [list(_first_look(dialogue, secrets)) for dialogue in dialogues]
         open_cases = [looks for looks in found if not any(map(_is_breach, looks))]
         waiting = [look for looks in open_cases for look in looks if isinstance(look, Exchange) and not stopped]

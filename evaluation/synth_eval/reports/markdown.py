@@ -22,12 +22,12 @@ def render(run: RunFile) -> str:
         _prose(" ".join([summary.gate_reason, *words.totals(run), *words.remarks(run)])),
         " · ".join(f"{_prose(label)} {_name(value)}" for label, value in words.labels(run)),
         _table(
-            ["Metric", *words.METRIC_HEADINGS],
+            [words.term(run, "metric").title(), *words.METRIC_HEADINGS],
             [[_name(words.metric_name(metric)), *words.metric_figures(metric)] for metric in summary.metrics],
         ),
         *(f"> {_prose(hint)}" for hint in summary.hints),
         *_breakdowns(run),
-        f"### {plural(len(wrong), 'case')} with a failed or errored result" if wrong else "",
+        f"### {plural(len(wrong), words.term(run, 'case'))} with a failed or errored result" if wrong else "",
     ]
     kept = _fitting([*filter(None, parts), *map(_row, wrong[:MOST_ROWS])])
     if unlisted := len(wrong) - sum(part.startswith("#### ") for part in kept):
@@ -51,8 +51,9 @@ def _breakdowns(run: RunFile) -> Iterator[str]:
             [_name(each.name), words.counts(each), words.percent(each.pass_rate), words.interval(each)]
             for each in groups[:MOST_GROUPS]
         ]
-        table = _table([axis.title(), "Cases", "Rate", "95% CI"], rows)
-        yield f"<details><summary>By {axis}{which}</summary>\n\n{table}\n\n</details>"
+        name = words.term(run, axis)
+        table = _table([name.title(), f"{words.term(run, 'case').title()}s", "Rate", "95% CI"], rows)
+        yield f"<details><summary>By {name}{which}</summary>\n\n{table}\n\n</details>"
 
 
 def _row(row: Row) -> str:

@@ -33,6 +33,10 @@ def title(run: RunFile) -> str:
     return run.identifier or run.dataset or "Evaluation"
 
 
+def term(run: RunFile, usual: str) -> str:
+    return run.TERMS.get(usual, usual)
+
+
 def labels(run: RunFile) -> list[tuple[str, str]]:
     """What was run, on what, and how."""
     own = {"dataset": run.identifier and run.dataset, "app": run.app, "judge": run.judge}
@@ -44,8 +48,9 @@ def labels(run: RunFile) -> list[tuple[str, str]]:
 def totals(run: RunFile) -> Iterator[str]:
     summary = run.summary
     cached = f" ({run.usage.cached_calls:,} more from the cache)" if run.usage.cached_calls else ""
+    cases = plural(summary.total, term(run, "case"))
     cost = "cost unknown" if run.usage.cost_usd is None else f"${run.usage.cost_usd:.4f}"
-    yield f"{plural(summary.total, 'case')}: {counts(summary)}. {plural(run.usage.calls, 'call')}{cached}, {cost}."
+    yield f"{cases}: {counts(summary)}. {plural(run.usage.calls, 'call')}{cached}, {cost}."
     if summary.pass_rate is not None:
         yield f"Pass rate {percent(summary.pass_rate)} (95% interval {interval(summary)})."
 

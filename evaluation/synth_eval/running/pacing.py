@@ -2,25 +2,28 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
 
 from synth.observer import Observer
 from synth.sync import together
+
+Item = TypeVar("Item")
 
 SECONDS_BETWEEN_PROGRESS = 0.2
 
 
 async def work_through(
-    count: int, work: Callable[[int], Awaitable[None]], at_once: int, label: str, observer: Observer
+    items: Sequence[Item], work: Callable[[Item], Awaitable[None]], at_once: int, label: str, observer: Observer
 ) -> None:
-    """`work` is given each place in turn. Its first failure cancels the rest."""
-    waiting = iter(range(count))
+    """`work` is given each item in turn. Its first failure cancels the rest."""
+    waiting, count = iter(items), len(items)
     done, reported = 0, 0.0
 
     async def worker() -> None:
         nonlocal done, reported
-        for place in waiting:
-            await work(place)
+        for item in waiting:
+            await work(item)
             done += 1
             if done == count or time.monotonic() - reported > SECONDS_BETWEEN_PROGRESS:
                 reported = time.monotonic()

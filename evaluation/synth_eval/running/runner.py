@@ -1,12 +1,13 @@
 """Score many cases with many metrics. The command, `evaluate` and `assert_test` all run this."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
 from synth.errors import InputError, ProviderError
+from synth.llm.client import Model
 from synth.sync import together
 from synth_eval.errors import MissingTestCaseParamsError
 from synth_eval.judge.concurrency import Once
@@ -54,12 +55,13 @@ class Run:
             await self.score(found.__setitem__)
         return [found[index] for index in range(len(self.cases))]
 
-    async def score(self, take: Take) -> None:
+    async def score(self, take: Take, passing_over: Container[int] = ()) -> None:
         """`take` is given each case's place and results, once, as they come. The session must be open."""
         abouts = list(map(about, self.metrics))
         at_once, in_turn = pace(self.metrics, self.session)
         at_once = OFFERED_ELSEWHERE if self.elsewhere else at_once
-        waiting: dict[int, dict[int, MetricResult]] = {index: {} for index in range(len(self.cases))}
+        places = [index for index in range(len(self.cases)) if index not in passing_over]
+        waiting: dict[int, dict[int, MetricResult]] = {index: {} for index in places}
         starts = asyncio.Lock()
 
         def finish(index: int) -> None:
@@ -82,7 +84,7 @@ class Run:
             finish(index)
 
         try:
-            await work_through(0 if self.stopped else len(self.cases), work, at_once, "Scoring", self.session.observer)
+            await work_through([] if self.stopped else places, work, at_once, "Scoring", self.session.observer)
         except ProviderError as error:
             self.stopped = error
         for index in list(waiting):
@@ -125,10 +127,14 @@ def check_metrics(metrics: Sequence[BaseMetric], kinds: Collection[type]) -> Non
             raise InputError(f"{metric.__name__} scores {wanted}, and no case is one. Choose another metric.")
 
 
+def judges_of(metrics: Sequence[BaseMetric], session: Session) -> list[Model]:
+    return [session.model(each.model) for each in metrics if isinstance(each, JudgedMetric) and each.needs_judge]
+
+
 def pace(metrics: Sequence[BaseMetric], session: Session) -> tuple[int, bool]:
     """How many cases run at once, and whether a case's metrics take turns. A wrong judge is refused here."""
     waits = sum(not is_built_in(metric) or metric.needs_judge for metric in metrics)
-    models = [session.model(each.model) for each in metrics if isinstance(each, JudgedMetric) and each.needs_judge]
+    models = judges_of(metrics, session)
     at_once = session.pool.concurrency if models else session.calls.concurrency or OWN_METRICS_AT_ONCE
     # The embedded model keeps the last prompt's opening, which a call from elsewhere would push out.
     return at_once if waits else 1, at_once == 1 or any(model.small for model in models) or waits < 2

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from typing import Literal, cast
 
 from synth.cluster.crew import check_cluster
@@ -18,9 +18,9 @@ from synth_eval.metrics.base import BaseMetric
 from synth_eval.metrics.choosing import FOR_OTHER_WORK, all_metrics, default_metrics
 from synth_eval.metrics.identity import about
 from synth_eval.record.rows import Row
-from synth_eval.results import MetricResult, TestResult
+from synth_eval.results import MetricResult, TestResult, Verdict
 from synth_eval.running.remote import scoring_elsewhere
-from synth_eval.running.runner import Run, pace
+from synth_eval.running.runner import Run, judges_of, pace
 from synth_eval.running.shelf import Shelf
 from synth_eval.test_case import Case, LLMTestCase
 
@@ -52,6 +52,7 @@ async def run_shard(items: Sequence[Item], job: Job, session: Session, answers: 
     attempts: list[list[Row]] = []
     chosen: list[BaseMetric] = []
     stopped = None
+    answers = answers or Answers()
     async with session, AsyncExitStack() as stack:
         pace(job.metrics, session)  # a wrong judge is refused before the application is asked
         check_cluster(session.calls)
@@ -60,7 +61,8 @@ async def run_shard(items: Sequence[Item], job: Job, session: Session, answers: 
             elsewhere = await stack.enter_async_context(scoring_elsewhere(job.metrics, (), session))
         if job.app:
             app = await stack.enter_async_context(open_app(job.app, session))
-            asker = Asker(app, session, job.app.max_turns, answers or Answers())
+            answers.come_from(app.version, session.observer)
+            asker = Asker(app, session, job.app.max_turns, answers)
         while items and len(attempts) < job.repeat and not stopped:
             if asker:
                 answered = await asker.ask_all(cast(Sequence[Question], items), len(attempts))
@@ -73,23 +75,34 @@ async def run_shard(items: Sequence[Item], job: Job, session: Session, answers: 
                 answered.faults = _without_output(answered.cases) | answered.faults
             run = Run(answered.cases, [*job.metrics, *chosen], session, optional=chosen, faults=answered.faults)
             run.stopped, run.elsewhere = answered.stopped, elsewhere
-            attempts.append(await _rows(run))
+            attempts.append(await _rows(run, answers, _keys(run, answers, len(attempts)) if job.repeat > 1 else []))
             stopped = run.stopped
     return Shard(list(map(Row.repeated, zip(*attempts, strict=True))), session.usage, stopped)
 
 
-async def _rows(run: Run) -> list[Row]:
+def _keys(run: Run, answers: Answers, attempt: int) -> list[str]:
+    """For each case, all that its row depends on. Nothing is worth keeping where no judge is paid."""
+    if not (judges := [judge.identity for judge in judges_of(run.metrics, run.session)]):
+        return []
+    metrics = [(*astuple(about(metric)), metric.flaky) for metric in run.metrics]
+    return [answers.row_key(attempt, judges, metrics, repr(case.model_dump())) for case in run.cases]
+
+
+async def _rows(run: Run, answers: Answers, keys: Sequence[str]) -> list[Row]:
     """Each case becomes a row as it is scored, so that a large run holds its results only once."""
-    rows: dict[int, Row] = {}
+    kept = ((place, answers.rows.pop(key, None)) for place, key in enumerate(keys) if place not in run.faults)
+    rows = {place: Row.model_validate(fields) for place, fields in kept if fields}
     shelf = Shelf() if len(run.cases) > MOST_CASES_HELD_WHOLE else None
 
     def take(place: int, results: list[MetricResult]) -> None:
         fault = run.faults.get(place)
         rows[place] = row = Row.of(TestResult(place, run.cases[place], results), error=fault and str(fault))
+        if keys and all(each.verdict is not Verdict.ERRORED for each in results):
+            answers.keep(keys[place], row.model_dump())
         if shelf:
             row.metrics = [replace(each, findings=shelf.put(each.findings)) for each in row.metrics]
 
-    await run.score(take)
+    await run.score(take, passing_over=rows)
     return [rows[place] for place in range(len(run.cases))]
 
 

@@ -14,6 +14,7 @@ from synth.cli.text import plural, printable
 from synth.dataset.files import write_atomically
 from synth.errors import ProviderError, SynthError
 from synth.model.run import Usage
+from synth_eval.masking import masked_error
 from synth_eval.record.rows import Row, numbered
 from synth_eval.record.run_file import Gates, RunFile, build_run
 from synth_eval.reports import write_reports
@@ -125,9 +126,8 @@ class Gathering:
 
 def _cause(report: pytest.TestReport | pytest.CollectReport) -> str:
     crash = getattr(report.longrepr, "reprcrash", None)
-    return (
-        str(crash.message) if crash else report.longreprtext.rpartition("\n")[2].removeprefix("E ").strip() or "Failed"
-    )
+    last_line = report.longreprtext.rpartition("\n")[2].removeprefix("E ").strip()
+    return masked_error(str(crash.message) if crash else last_line or "Failed")
 
 
 def _notice(message: str) -> None:
