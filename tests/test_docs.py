@@ -28,7 +28,7 @@ NOT_RUN = {
     r"pip install ": "it needs the network",
     r"dask |synth .* --cluster tcp://": "it needs other machines",
 }
-FLAGS_OF_OTHER_PROGRAMS = {"--ctx-size", "--synth", "--synth-args"}
+FLAGS_OF_LLAMA_AND_PYTEST = {"--ctx-size", "--synth", "--synth-args"}
 EXAMPLE_HOST = "https://bot.example.com"
 EXAMPLE_IDS = ("g_3f9c1a7be2", "g_81c0d2aa41")
 MY_APP = """
@@ -98,7 +98,9 @@ def make_project(folder):
     for golden, name in zip(goldens, EXAMPLE_IDS, strict=False):
         golden["id"] = name
     write_rows(folder / "goldens.jsonl", goldens)
-    answers = [each | {"actual_output": each["expected_output"], "retrieval_context": each["context"]} for each in goldens]
+    answers = [
+        each | {"actual_output": each["expected_output"], "retrieval_context": each["context"]} for each in goldens
+    ]
     write_rows(folder / "answers.jsonl", answers)
     foreign = [{key: each[key] for key in ("input", "expected_output", "context")} for each in goldens]
     write(folder / "deepeval-goldens.json", json.dumps(foreign))
@@ -129,7 +131,8 @@ def command_named(words):
     command, words = commands, list(words)
     while isinstance(command, click.Group) and words and not words[0].startswith("-"):
         name = words.pop(0)
-        assert (command := command.get_command(None, name)), f"there is no command {name}"
+        command = command.get_command(None, name)
+        assert command, f"there is no command {name}"
     return command, words
 
 
@@ -190,7 +193,7 @@ def test_the_examples_run(page, project, server):
 
 @by_name(MANUAL)
 def test_the_commands_and_flags_in_the_text_exist(page):
-    everywhere = flags_of(commands) | FLAGS_OF_OTHER_PROGRAMS
+    everywhere = flags_of(commands) | FLAGS_OF_LLAMA_AND_PYTEST
     for span in spans(page):
         is_command = re.match(r"synth [a-z]", span)
         known = flags_of(command_named(span.split()[1:])[0]) if is_command else everywhere
@@ -220,7 +223,11 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_architecture_names_real_paths_and_every_package():
-    named = {span for span in spans(ROOT / "docs" / "architecture.md") if re.match(r"(synth|evaluation|tests|benchmarks)/", span)}
+    named = {
+        span
+        for span in spans(ROOT / "docs" / "architecture.md")
+        if re.match(r"(synth|evaluation|tests|benchmarks)/", span)
+    }
     assert [path for path in named if not (ROOT / path).exists()] == []
     inits = [*ROOT.glob("synth/*/__init__.py"), *ROOT.glob("evaluation/synth_eval/*/__init__.py")]
     assert {f"{file.parent.relative_to(ROOT).as_posix()}/" for file in inits} <= named
