@@ -15,7 +15,10 @@ from synth import ContextConstructionConfig, ConversationalGolden, EvaluationDat
 from synth.dataset.files import save_goldens
 from synth.dataset.staleness.checker import Checker
 from synth.dataset.staleness.finding import state_of
+from synth.dataset.staleness.layout import bare
 from synth.dataset.staleness.library import Library, Source
+from synth.dataset.staleness.update import updated
+from synth.dataset.verdicts import judged
 from synth.ingest.readers import parse
 
 QUOTE = "Deposits are returned within 14 days."
@@ -175,6 +178,29 @@ def test_an_edit_is_not_hidden_by_look_alikes_in_other_files_or_sections(in_one_
     write_terms(Bath=PARAGRAPH.replace(*edit), Leeds=PARAGRAPH, York=longer)
     code, states = check()
     assert (code, states[0], states[1] in ("fresh", "moved")) == (1, "changed" if edit[1] else "missing", True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "state"),
+    [
+        ("## 2. Students", "## 2. Visitors", "changed"),
+        ("## 2. Students", "## 2. Students (until 2020)", "changed"),
+        ("## 2. Students\n\n", "", "changed"),
+        ("# Bath terms", "# York terms", "changed"),
+        ("# Bath terms", "# Bath rules", "fresh"),
+        ("## 2. Students", "## 3.1 STUDENTS:", "moved"),
+        (f"{PARAGRAPH}\n\n## Helmets", f"## Helmets\n\n{PARAGRAPH}", "moved"),
+        (PARAGRAPH, f"Bring your card.\n\n### Deposits\n\n{PARAGRAPH}", "moved"),
+    ],
+)
+def test_an_edited_heading_changes_the_evidence_under_it(old, new, state):
+    text = f"# Bath terms\n\nWelcome.\n\n## 2. Students\n\n{PARAGRAPH}\n\n## Helmets\n\n{OTHER}\n"
+    before, after = (Source(parse("markdown", each.encode(), "a.md")) for each in (text, text.replace(old, new)))
+    evidence = before.evidence(next(before.find(bare(QUOTE))))
+    golden = Golden(input="When, in Bath?", context=[f"2. Students\n\n{PARAGRAPH}"], evidence=[evidence])
+    checker = Checker(Library([after]), [golden], config := ContextConstructionConfig())
+    assert state_of(findings := checker.findings(golden)) == state
+    assert state_of(checker.findings(judged(updated(golden, findings, config), "approved", "me"))) == "fresh"
 
 
 def test_generate_replaces_stale_goldens(standin, docs):

@@ -7,6 +7,7 @@ from synth.dataset.staleness.citation import Citation, citations
 from synth.dataset.staleness.edits import Edits
 from synth.dataset.staleness.finding import Finding
 from synth.dataset.staleness.growth import Growth
+from synth.dataset.staleness.headings import edited_headings
 from synth.dataset.staleness.library import Library, Source
 from synth.ingest.sentences import Span
 from synth.model.check import State
@@ -79,7 +80,7 @@ def _copy(citation: Citation, source: Source, span: Span) -> _Copy:
     is_in_place = source.name == evidence.source and evidence.start in (None, quote.start)
     is_fresh = is_in_place and quote.of(source.text) == evidence.quote.strip()
     finding = Finding(citation, State.FRESH if is_fresh else State.MOVED, source, quote)
-    if headers := citation.headers(source, span.start):
+    if headers := citation.headers(source, span.start) or edited_headings(citation, source, quote.start):
         old, new = (f"{header}\n{citation.text}" for header in headers)
         finding.state, finding.difference = State.CHANGED, Difference(source=source.name, old=old, new=new)
     return _Copy(finding, quote, citation.has_same_surroundings(source, span))
