@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import subprocess
 import tomllib
 from pathlib import Path
 
@@ -22,9 +23,13 @@ def only_our_plugin(monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
 
-def run_the_workflow():
+def workflow_step(name):
     steps = yaml.safe_load(Path(".github/workflows/evals.yml").read_bytes())["jobs"]["evals"]["steps"]
-    (line,) = [step["run"] for step in steps if step.get("name") == "Evaluate"]
+    return next(step for step in steps if step.get("name") == name)
+
+
+def run_the_workflow():
+    line = workflow_step("Evaluate")["run"]
     return synth(*shlex.split(line)[1:], env={"CI": "true"})
 
 
@@ -57,6 +62,28 @@ def test_with_an_application_the_workflow_gates_on_the_plan(judge):
     assert run_the_workflow().code == 1
     dataset.unlink()
     assert run_the_workflow().code == 1
+
+
+@pytest.mark.parametrize(
+    ("origin", "source"),
+    [
+        ("https://me:secret@example.com/a/synth.git", "git+https://example.com/a/synth.git@abc"),
+        ("git@example.com:a/synth.git", "git+ssh://git@example.com/a/synth.git@abc"),
+        ("/only/on/this/machine", ""),
+    ],
+)
+def test_the_workflow_installs_synth_from_where_this_one_came_and_never_by_name(origin, source):
+    for args in (["init", "-q", "clone"], ["-C", "clone", "remote", "add", "origin", origin]):
+        subprocess.run(["git", *args], check=True)
+    record = {"url": Path("clone").absolute().as_uri(), "vcs_info": {"vcs": "git", "commit_id": "abc"}}
+    write("site/synth_goldens-1.dist-info/direct_url.json", json.dumps(record))
+    write("site/synth_goldens-1.dist-info/METADATA", "Name: synth-goldens\nVersion: 1\n")
+    assert ("set SOURCE" in synth("init", env={"PYTHONPATH": "site"}).err) == (not source)
+    step = workflow_step("Install")
+    line = step["run"].replace("pip", "echo", 1)
+    done = subprocess.run(line, shell=True, env=step["env"], capture_output=True, text=True)
+    assert done.stdout == f"install synth-goldens[pytest] @ {source}\n" * bool(source)
+    assert bool(done.returncode) == (not source)
 
 
 def test_nothing_is_overwritten():

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -30,6 +29,7 @@ def command(file: Path, app: str | None, judge: str | None) -> int:
     """
     from synth.dataset.content import format_of
     from synth.llm.endpoints import OPENAI_CRITIC, OPENAI_WRITER
+    from synth_eval.cli.install_source import install_source
 
     format_of(file)
     if not f"{file}{app}{judge}".isprintable():
@@ -41,7 +41,7 @@ def command(file: Path, app: str | None, judge: str | None) -> int:
         "judge": f"judge = {_quoted(judge)}" if judge else f'# judge = "{OPENAI_CRITIC}"',
         "writer": OPENAI_WRITER,
         "strong": OPENAI_CRITIC,
-        "version": version("synth-goldens"),
+        "source": (source := install_source()) or "",
     }
     for name in STARTER:
         template = files("synth_eval").joinpath("starter", f"{Path(name).name}.txt").read_text("utf-8")
@@ -49,6 +49,7 @@ def command(file: Path, app: str | None, judge: str | None) -> int:
         click.echo(f"Wrote {name}." if written else f"Kept {name}, which is there already.")
     steps = [f"Make goldens: synth generate docs/ -n 40 -o {values['quoted_dataset']}"] * (not file.exists())
     steps += ["Name your application under [app] in evals/plan.toml. CI fails until you do."] * (not app)
+    steps += [f"For CI, set SOURCE in {STARTER[-1]} to Synth's git URL."] * (not source)
     steps += ["Run the tests: synth test run evals --plan evals/plan.toml"]
     click.echo("\n  ".join(["\nNext:", *map(printable, steps)]), err=True)
     return 0
