@@ -1,6 +1,9 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 
+# Tests start the command hundreds of times, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint schemas
 
 # The demo shows results and gates nothing, so CI may use the embedded judge. Short chunks keep its prompts quick.
@@ -21,7 +24,7 @@ lint: .venv/installed-dev
 
 schemas: .venv/installed
 	$(BIN)/python schemas/generate.py
-	$(BIN)/synth metrics --markdown > docs/metrics.md
+	$(BIN)/synth metrics --reference > docs/metrics.md
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -4,6 +4,7 @@ import ast
 import csv
 import itertools
 import json
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -35,6 +36,23 @@ def test_exports_leave_out_the_rejected_and_never_replace_their_source():
     synth("convert", FILE, FILE, "--as", "deepeval").assert_error(2, "Name another file")
     synth("convert", FILE, "a.xlsx", "--as", "deepeval").assert_error(2, ".json")
     synth("convert", "nothing.jsonl", "a.csv").assert_error(2, "does not exist")
+
+
+def test_only_an_earlier_copy_or_export_is_replaced():
+    make()
+    others = {
+        "package.json": '{"name": "shop"}',
+        "prices.csv": "plan,price\nday,9\n",
+        "mine.jsonl": '{"input": "Mine?"}',
+    }
+    for (name, text), export in zip(others.items(), [("--as", "promptfoo"), (), ()], strict=True):
+        synth("convert", FILE, write(name, text), *export).assert_error(2, name, "Name another file")
+        assert Path(name).read_text() == text
+    again = [("copy.json",), ("tests.yaml", "--as", "promptfoo")]
+    for _ in range(2):
+        assert [synth("convert", FILE, *args).code for args in again] == [0, 0]
+        shutil.rmtree(".synth")
+    assert [synth("convert", each, "out.json").code for each in (FILE, "mine.jsonl")] == [0, 0]
 
 
 def test_deepeval_gets_its_own_keys_and_whole_chunks():

@@ -5,23 +5,34 @@ import json
 import runpy
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import jsonschema
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from support import ROOT, SAMPLE_DOCS, generate, saved
 
-LAYERS = {
-    "model": 0,
-    "llm": 1,
-    "cluster": 3,
-    "ingest": 2,
-    "dataset": 3,
-    "generate": 4,
-    "review": 4,
-    "report": 5,
-    "cli": 6,
-}
+# Each part may import those on the lines below it, and no other.
+LAYERS = [
+    {"synth_eval.pytest_plugin"},
+    {"synth_eval.testing.start"},
+    {"synth_eval.cli"},
+    {"synth_eval"},
+    {"synth.__main__"},
+    {"synth.cli"},
+    {"synth", "synth.report"},
+    {"synth.generate", "synth.review"},
+    {"synth.dataset", "synth.cluster"},
+    {"synth.ingest"},
+    {"synth.llm"},
+    {"synth.observer", "synth.sync"},
+    {"synth.model"},
+    {"synth.errors"},
+]
+DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 
 
 def test_the_schemas_are_current():
@@ -38,14 +49,40 @@ def test_what_is_written_fits_its_schema(standin, docs):
         assert all(map(validator.is_valid, records))
 
 
+def source_imports():
+    """Each module of the package with each name that it imports, in a function or for typing too."""
+    for package in (ROOT / "synth", ROOT / "evaluation" / "synth_eval"):
+        for file in package.rglob("*.py"):
+            module = ".".join(file.relative_to(package.parent).with_suffix("").parts).removesuffix(".__init__")
+            for node in ast.walk(ast.parse(file.read_bytes())):
+                if isinstance(node, ast.Import):
+                    yield from ((module, alias.name) for alias in node.names)
+                elif isinstance(node, ast.ImportFrom):
+                    assert not node.level, f"{module} has a relative import"
+                    yield module, node.module
+
+
+def part_of(module):
+    """A new part of `synth` is no part of its public face, so it needs a layer of its own."""
+    holders = (part for part in DEPTH if f"{module}.".startswith(f"{part}.") and part != "synth")
+    return max(holders, key=len, default=module)
+
+
 def test_imports_point_one_way():
-    for package, layer in LAYERS.items():
-        for file in (ROOT / "synth" / package).rglob("*.py"):
-            modules = [
-                node.module for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.ImportFrom)
-            ]
-            imported = {module.split(".")[1] for module in modules if module.startswith("synth.")}
-            assert all(LAYERS.get(name, 0) <= layer for name in imported), file
+    pairs = [(module, name) for module, name in source_imports() if name.partition(".")[0] in DEPTH]
+    parts = {(module, name): (part_of(module), part_of(name)) for module, name in pairs}
+    assert {own for own, _ in parts.values()} <= DEPTH.keys(), "give each new part its layer"
+    assert [pair for pair, (own, other) in parts.items() if own != other and DEPTH[other] <= DEPTH[own]] == []
+
+
+def test_the_dependencies_are_what_the_source_imports():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [line for extra, lines in project["optional-dependencies"].items() if extra != "dev" for line in lines]
+    declared = {canonicalize_name(Requirement(line).name) for line in [*project["dependencies"], *extras]}
+    outside = {name.partition(".")[0] for _, name in source_imports()} - sys.stdlib_module_names - DEPTH.keys()
+    homes = packages_distributions()
+    imported = {canonicalize_name(homes[name][0]) for name in outside}
+    assert imported == declared - {"pytest-xdist"}  # which pytest loads
 
 
 def test_the_built_wheel_generates_goldens_away_from_the_checkout(standin, tmp_path):

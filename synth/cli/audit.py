@@ -9,7 +9,7 @@ import click
 
 from synth.cli.dataset_options import file_argument
 from synth.cli.inputs import backing_corpus, dataset_at
-from synth.cli.options import backing_options, call_options, call_settings, json_option
+from synth.cli.options import backing_options, call_options, call_settings, json_option, questions_option
 from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError
 
@@ -34,6 +34,7 @@ MOST_SHOWN = 50
     help="Save a copy of the dataset, with the evidence that --docs found for goldens not yet approved.",
 )
 @backing_options("Documents in which to find evidence for goldens that have none. Repeatable.")
+@questions_option
 @call_options
 @json_option
 def command(file: Path, copy: Path | None, as_json: bool, **options: Any) -> int:

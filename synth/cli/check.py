@@ -1,5 +1,6 @@
 """`synth check`."""
 
+import shlex
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -74,6 +75,8 @@ def _print(report: "CheckReport", goldens: "dict[str, AnyGolden]", file: Path, *
     if rejected := len(report.goldens) - counts.total():
         parts.append(f"{rejected:,} rejected")
     say(out, f"{plural(len(report.goldens), 'golden')}: {', '.join(parts) or 'nothing to check'}.", "bold")
+    if counts[State.UNTRACKED]:
+        say(out, "The untracked cite no evidence, so they were not checked. synth audit --docs DIR -o NEW finds some.")
     if update:
         say(out, f"Updated {plural(report.updated, 'golden')} in {file}.")
     if not update and (counts[State.MOVED] or any(row.status != "stale" for row in failed)):
@@ -81,4 +84,7 @@ def _print(report: "CheckReport", goldens: "dict[str, AnyGolden]", file: Path, *
             out, "Add --update to record this: moved goldens are re-anchored, and changed or missing ones become stale."
         )
     elif failed:
-        say(out, f"Approve or reject the stale ones with: synth review {file}. synth generate replaces them.")
+        say(
+            out,
+            f"synth generate replaces the stale ones. To judge them: synth review {shlex.quote(str(file))}",
+        )

@@ -40,6 +40,7 @@ def command(source: Path, target: Path, tool: str | None, approved_only: bool, *
     """
     from synth.cli.terminal import Terminal
     from synth.dataset.files import check_exists, load_goldens, save_goldens
+    from synth.dataset.replacing import check_replaceable, note_converted
 
     check_exists(source)
     if target.exists() and target.samefile(source) and (tool or approved_only):
@@ -50,39 +51,15 @@ def command(source: Path, target: Path, tool: str | None, approved_only: bool, *
         left_out = "not approved" if approved_only else "rejected or stale"
         if not goldens and (every or tool):
             raise InputError(f"{source} has no goldens to write{f': all are {left_out}' if every else ''}.")
-        _spare_review_work(source, target, every)
+        check_replaceable(target, source, every, exporting=bool(tool))
         if tool:
             written = _export(tool, goldens, source, target, options, terminal)
         else:
             save_goldens(target, goldens)
             written = len(goldens)
+    note_converted(target)
     rest = f" Left out {len(every) - len(goldens):,} that are {left_out}." if len(every) > len(goldens) else ""
     terminal.notice(f"Wrote {plural(written, 'golden')} to {target}.{rest}")
-
-
-def _spare_review_work(source: Path, target: Path, goldens: "list[AnyGolden]") -> None:
-    if target.is_file() and not target.samefile(source):
-        from synth.dataset.sheet_import import has_work_to_import
-
-        if has_work_to_import(target, goldens):
-            raise InputError(
-                f"{target} has edits that {source} lacks. Take them with synth review --import, or delete it."
-            )
-        if lost := _later_verdicts(target, goldens):
-            raise InputError(
-                f"{target} has {plural(lost, 'verdict')} that {source} lacks. Name another file, or delete it."
-            )
-
-
-def _later_verdicts(target: Path, goldens: "list[AnyGolden]") -> int:
-    from synth.dataset.files import load_goldens
-
-    try:
-        held = load_goldens(target, lambda _: None)
-    except InputError:  # such as an export for another tool
-        return 0
-    judged_at = {golden.id: golden.review.at or "" for golden in goldens}
-    return sum((golden.review.at or "") > judged_at.get(golden.id, "") for golden in held)
 
 
 def _export(

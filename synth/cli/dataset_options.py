@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from synth.cli.options import backing_options, together
+from synth.cli.options import backing_options, chunks_option, together
 from synth.cli.settings import setting
 from synth.errors import InputError
 
@@ -19,12 +19,7 @@ DEFAULT_BRANCH = "goldens/update"
 
 file_argument = click.argument("file", type=click.Path(path_type=Path))
 
-docs_options = together(
-    backing_options("The documents' folder, as it was given to generate."),
-    click.option(
-        "--chunks", "chunks_file", type=click.Path(path_type=Path), metavar="FILE", help="A retriever's own chunks."
-    ),
-)
+docs_options = together(backing_options("The documents' folder, as it was given to generate."), chunks_option)
 
 repo_options = together(
     setting("--repo", required=True, metavar="PATH_OR_URL", help="A git repo: a folder, a URL, or a remote's name."),

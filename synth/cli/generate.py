@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from synth.cli.collector import spare_the_collector
+from synth.cli.collector import spare_idle_threads, spare_the_collector
 from synth.cli.inputs import dataset_at
 from synth.cli.options import (
     batch_option,
@@ -18,6 +18,7 @@ from synth.cli.options import (
     document_options,
     json_option,
     output_option,
+    questions_option,
 )
 from synth.cli.recipe_options import evolution_config, filtration_config, recipe_options, styling_config
 from synth.cli.settings import ConfiguredCommand, setting
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
 @recipe_options
 @setting("--seed", type=int, default=0, show_default=True, help="Another seed asks about other sentences.")
 @document_options
+@questions_option
 @call_options
 @cluster_option
 @batch_option
@@ -68,6 +70,8 @@ def command(output: Path, as_json: bool, **options: Any) -> int:
       synth generate docs/ -n 50 -o goldens.jsonl --scenario "a new employee"
     """
     spare_the_collector()
+    if not options["embedder"]:  # whose vectors do have work for them
+        spare_idle_threads()
     from synth.cli.summary import print_summary
     from synth.cli.terminal import Terminal, print_json
     from synth.generate.file_store import FileStore

@@ -1,20 +1,20 @@
 """Options that mean the same on every command that has them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from synth.cli.settings import Command, checked, key_variables, setting
+from synth.cli.settings import Command, Decorator, checked, key_variables, setting
 
 if TYPE_CHECKING:
     from synth.llm.pool import CallSettings
     from synth.model.config import ContextConstructionConfig
 
 
-def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def together(*options: Decorator) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -23,11 +23,26 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-def _finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+def finite(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
     if value is not None and not math.isfinite(value):
         raise click.BadParameter(f"{value} is not a number.")
     return value
 
+
+def completing(names: Callable[[], Iterable[str]]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    """For `shell_complete`, of names that are loaded only when Tab is pressed."""
+    return lambda ctx, param, typed: [name for name in names() if name.startswith(typed)]
+
+
+no_cache_option = setting("--no-cache", is_flag=True, help="Neither read nor write the cache in .synth/.")
+
+chunks_option = click.option(
+    "--chunks",
+    "chunks_file",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Use a retriever's own chunks, unsplit, instead of documents.",
+)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
@@ -47,18 +62,12 @@ _chunk_options = together(
     setting("--chunk-size", type=int, metavar="TOKENS", help="Largest chunk.  [default: 256]"),
     setting("--chunk-overlap", type=int, metavar="TOKENS", help="Text shared by neighbouring chunks.  [default: 0]"),
     setting("--encoding", metavar="NAME|FILE", help="Count tokens with this tiktoken encoding, instead of estimating."),
-    setting("--no-cache", is_flag=True, help="Neither read nor write the cache in .synth/."),
+    no_cache_option,
 )
 
 document_options = together(
     click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False)),
-    click.option(
-        "--chunks",
-        "chunks_file",
-        type=click.Path(path_type=Path),
-        metavar="FILE",
-        help="Use a retriever's own chunks, unsplit, instead of documents.",
-    ),
+    chunks_option,
     setting("--embedder", metavar="MODEL", help="Link chunks by this model's embeddings, instead of by shared terms."),
     _chunk_options,
 )
@@ -72,9 +81,8 @@ def backing_options(purpose: str) -> Callable[[Command], Command]:
 
 call_options = together(
     setting("--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Most calls in flight."),
-    setting("--rpm", type=click.FloatRange(1), callback=_finite, metavar="N", help="Most calls a minute."),
-    setting("--questions-per-call", type=click.IntRange(1, 32), metavar="N", help="Lower it for a small model."),
-    setting("--budget", type=click.FloatRange(0), callback=_finite, metavar="USD", help="Stop before spending more."),
+    setting("--rpm", type=click.FloatRange(1), callback=finite, metavar="N", help="Most calls a minute."),
+    setting("--budget", type=click.FloatRange(0), callback=finite, metavar="USD", help="Stop before spending more."),
     setting(
         "--price", multiple=True, metavar="[MODEL=]IN/OUT", help="USD for a million tokens in and out. Repeatable."
     ),
@@ -82,7 +90,7 @@ call_options = together(
         "--max-calls", type=click.IntRange(0), metavar="N", help="Stop before making more calls, retries included."
     ),
     setting(
-        "--timeout", type=click.FloatRange(0.1), callback=_finite, metavar="SECONDS", help="Longest wait for a reply."
+        "--timeout", type=click.FloatRange(0.1), callback=finite, metavar="SECONDS", help="Longest wait for a reply."
     ),
     setting(
         "--reasoning-effort",
@@ -93,6 +101,9 @@ call_options = together(
     setting("-v", "--verbose", is_flag=True, help="Show each call, and why any is tried again."),
 )
 
+questions_option = setting(
+    "--questions-per-call", type=click.IntRange(1, 32), metavar="N", help="Lower it for a small model."
+)
 cluster_option = setting(
     "--cluster", metavar="ADDRESS|local", help="Work on a Dask scheduler's workers, or on this machine's cores."
 )

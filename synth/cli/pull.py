@@ -13,7 +13,9 @@ from synth.cli.text import printable
 @click.command("pull", cls=ConfiguredCommand)
 @repo_options
 @output_option
-@click.option("--ref", help=f"A branch, tag or commit.  [default: the default branch, else {DEFAULT_BRANCH}]")
+@click.option(
+    "--ref", metavar="NAME", help=f"A branch, tag or commit.  [default: the default branch, else {DEFAULT_BRANCH}]"
+)
 @click.option("--theirs", multiple=True, metavar="ID", help="Take the repo's version of this golden. Repeatable.")
 @json_option
 def command(repo: str, path: str, output: Path, ref: str | None, theirs: tuple[str, ...], as_json: bool) -> int:

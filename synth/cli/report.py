@@ -9,6 +9,7 @@ import click
 from synth.cli.dataset_options import file_argument
 from synth.cli.inputs import backing_corpus, dataset_at
 from synth.cli.options import backing_options, call_settings
+from synth.cli.outputs import PAGE, check_output
 from synth.cli.settings import ConfiguredCommand
 from synth.errors import InputError
 
@@ -41,6 +42,7 @@ def command(file: Path, page: Path | None, **options: Any) -> int:
     page = page or file.with_suffix(REPORT_SUFFIX)
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report's name must end in .html, and {page} does not.")
+    check_output("-o", page, PAGE)
 
     async def draw(terminal: Terminal) -> str:
         goldens = dataset_at(file, terminal)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @file_argument
 @click.option("--approve", multiple=True, metavar="ID", help="Approve this golden, without the page. Repeatable.")
 @click.option("--reject", multiple=True, metavar="ID", help="Reject this golden, without the page. Repeatable.")
-@click.option("--note", "--reason", "note", metavar="TEXT", help="Why, for --approve and --reject.")
+@click.option("--note", metavar="TEXT", help="Why, for --approve and --reject.")
 @click.option(
     "--import",
     "sheet",

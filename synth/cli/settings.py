@@ -15,6 +15,7 @@ FILE = Path("synth.toml")
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Config = TypeVar("Config")
+Decorator = Callable[[Any], Any]
 
 
 class Setting(click.Option):
@@ -31,7 +32,7 @@ class Setting(click.Option):
 
 class ConfiguredCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not set(args) & set(ctx.help_option_names):
+        if not ctx.resilient_parsing and not set(args) & set(ctx.help_option_names):
             settings = _project_settings()
             ctx.default_map = {
                 option.name: _as_typed(settings[option.key], option)
@@ -98,10 +99,13 @@ def _refuse_unknown(settings: Mapping[str, Any], ctx: click.Context, own: click.
     group = ctx.find_root().command
     assert isinstance(group, click.Group)
     commands = (group.get_command(ctx, name) or own for name in group.list_commands(ctx))
-    known = {"keys"}
+    known, flags = {"keys"}, set()
     while (unknown := settings.keys() - known) and (command := next(commands, None)):
         known |= {option.key for option in command.params if isinstance(option, Setting)}
+        flags |= {flag for option in command.params for flag in option.opts}
     if unknown:
+        if (flag := f"--{min(unknown).replace('_', '-')}") in flags:
+            raise InputError(f"{FILE} cannot set '{min(unknown)}'. Take it out, and give {flag} on the command line.")
         close = difflib.get_close_matches(min(unknown), known, 1)
         hint = f"Did you mean '{close[0]}'?" if close else "Settings are the long option names, at the top level."
         raise InputError(f"{FILE} has an unknown setting '{min(unknown)}'. {hint}")

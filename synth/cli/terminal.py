@@ -38,8 +38,16 @@ def print_card(out: Console, rows: list[tuple[str, str | None]]) -> None:
     for label, text in rows:
         if text:
             card.add_row(label, Text(printable(text)))
-    out.print(card)
+    print_table(out, card)
     out.print()
+
+
+def print_table(out: Console, table: Table) -> None:
+    """Without the spaces that pad its last column."""
+    lines = [Text.assemble(*((part.text, part.style or "") for part in line)) for line in out.render_lines(table)]
+    for line in lines:
+        line.rstrip()
+    out.print(Text("\n").join(lines), soft_wrap=True, end="\n" * bool(lines))
 
 
 def places(evidence: list[Evidence]) -> str:

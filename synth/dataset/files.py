@@ -150,6 +150,9 @@ def _extended(path: Path, lines: bytes) -> Iterator[bytes]:
 
 
 def write_atomically(path: Path, content: bytes | Iterable[bytes], lock: str = "") -> None:
+    if path.exists() and not path.is_file():  # a pipe or a device must not be replaced by a file
+        path.write_bytes(content if isinstance(content, bytes) else b"".join(content))
+        return
     with staged(path, content, lock) as put_in_place:
         put_in_place()
 

@@ -45,7 +45,7 @@ def test_the_catalog_lists_fifty_metrics_and_the_reference_page_is_current():
     )
     assert all(entry(kind).description for kind in CATALOG.values())
     page = (ROOT / "docs" / "metrics.md").read_text(encoding="utf-8")
-    assert synth("metrics", "--markdown").out == page, "run: synth metrics --markdown > docs/metrics.md"
+    assert synth("metrics", "--reference").out == page, "run: synth metrics --reference > docs/metrics.md"
 
 
 def test_metrics_lists_and_explains():

@@ -196,7 +196,7 @@ def test_wrong_usage_is_one_line():
 def test_a_missing_extra_is_named(module, flags):
     program = f"import sys; sys.modules[{module!r}] = None; from synth.cli.main import main; main()"
     done = subprocess.run([sys.executable, "-c", program, "test", "run", *flags], capture_output=True, text=True)
-    Result(done.returncode, done.stdout, done.stderr).assert_error(2, "pip install 'synth-goldens[pytest]'")
+    Result(done.returncode, done.stdout, done.stderr).assert_error(2, "pip install pytest")
 
 
 def test_r6_an_unrelated_suite_is_left_alone(tmp_path):

@@ -11,12 +11,11 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import expect
 from synth_eval.record.rows import Attempt, Repeats
 from synth_eval.record.run_file import Result, Row, build_run, load_run
-from synth_eval.reports import REPORTS, check_reports, junit, markdown, write_reports
+from synth_eval.reports import REPORTS, junit, markdown, write_reports
 from synth_eval.reports.terminal import print_run
 from synth_eval.results import Finding, Verdict
 from test_review_page import MARKUP, browser  # noqa: F401
 
-from synth.errors import InputError
 from synth.model.golden import Evidence
 from synth.model.interaction import ToolCall, Turn
 from synth.model.run import Usage
@@ -89,15 +88,6 @@ def test_a_saved_run_gives_the_same_reports():
     for folder, each in [("first", run), ("second", load_run(Path("run.json")))]:
         write_reports(each, {name: Path(folder, name) for name in REPORTS}, print)
     assert all(Path("first", name).read_bytes() == Path("second", name).read_bytes() for name in REPORTS)
-
-
-@pytest.mark.parametrize(
-    "paths", [{"html": "goldens.jsonl"}, {"html": "a", "junit": "./a"}, {"junit": "goldens.jsonl/a"}]
-)
-def test_a_report_that_would_clash_is_refused(paths):
-    Path("goldens.jsonl").touch()
-    with pytest.raises(InputError, match="Name another file"):
-        check_reports(paths, Path("goldens.jsonl"))
 
 
 @pytest.fixture

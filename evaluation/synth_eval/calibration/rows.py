@@ -12,7 +12,7 @@ from synth.errors import InputError
 from synth.ingest.records import plain_key
 from synth.model.golden import AnyGolden, Golden
 from synth_eval.calibration.labels import columns_of, label_column, read_labels, reading_in_words
-from synth_eval.cli.rows import case_of
+from synth_eval.golden_case import case_of
 from synth_eval.metrics.metric import Metric
 from synth_eval.test_case import Case
 

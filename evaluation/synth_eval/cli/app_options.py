@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from synth.cli.options import backing_options, context_config, together
+from synth.cli.options import backing_options, completing, context_config, together
 from synth.cli.settings import setting
 
 if TYPE_CHECKING:
@@ -23,7 +23,12 @@ judge_options = together(
 )
 
 app_options = together(
-    setting("--app", metavar="APP", help="module:function, an HTTP URL, model:MODEL, baseline or reference."),
+    setting(
+        "--app",
+        metavar="APP",
+        shell_complete=completing(lambda: ["baseline", "reference"]),
+        help="module:function, an HTTP URL, model:MODEL, baseline or reference.",
+    ),
     setting("--plan", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="A test plan in TOML."),
     backing_options("The documents that baseline answers from."),
 )

@@ -8,23 +8,32 @@ from typing import Any
 
 import click
 
-from synth.cli.options import call_options, call_settings, json_option
-from synth.cli.settings import ConfiguredCommand, setting
+from synth.cli.options import call_options, call_settings, completing, json_option, no_cache_option
+from synth.cli.settings import ConfiguredCommand
 from synth.errors import InputError
 from synth_eval.cli.app_options import judge_options
+from synth_eval.cli.metrics import metric_names
+from synth_eval.cli.run_options import ignore_errors_option
 
 
 @click.command("calibrate", cls=ConfiguredCommand)
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--metric", "specs", multiple=True, metavar="NAME[:key=value,...]", help="The one that people labelled.")
+@click.option(
+    "--metric",
+    "specs",
+    multiple=True,
+    shell_complete=completing(metric_names),
+    metavar="NAME[:key=value,...]",
+    help="The one that people labelled.",
+)
 @click.option("--label", metavar="COLUMN", help="Where the labels are.  [default: the one column that holds some]")
 @click.option("--pass-label", multiple=True, metavar="LABEL", help="One that passes; any other fails. Repeatable.")
 @click.option("--field", multiple=True, metavar="FIELD=COLUMN", help="As in actual_output=reply. Repeatable.")
 @click.option("--by", metavar="COLUMN", help="Also give the agreement for each value of this column.")
 @judge_options
-@setting("--ignore-errors", is_flag=True, help="List errored results, but do not fail for them.")
+@ignore_errors_option()
 @call_options
-@setting("--no-cache", is_flag=True, help="Neither read nor write the cache in .synth/.")
+@no_cache_option
 @json_option
 def command(file: Path, specs: tuple[str, ...], as_json: bool, **options: Any) -> int:
     """Measure how well a judge agrees with people's labels in FILE, and find its best threshold.
@@ -33,7 +42,7 @@ def command(file: Path, specs: tuple[str, ...], as_json: bool, **options: Any) -
 
     \b
     Example:
-      synth calibrate labelled.csv --metric faithfulness:threshold=0.8 --label verdict
+      synth calibrate labelled.csv --metric faithfulness --label verdict
     """
     from synth.cli.terminal import Terminal, print_json
     from synth.dataset.spellings import Spelling
@@ -66,9 +75,6 @@ def command(file: Path, specs: tuple[str, ...], as_json: bool, **options: Any) -
     else:
         print_calibration(found, takes_max_rate=isinstance(metric, RateMetric))
     return int(found.balanced_accuracy is None or bool(found.errored and not options["ignore_errors"]))
-
-
-command.params = [each for each in command.params if each.name != "questions_per_call"]
 
 
 def _keys(pairs: Sequence[str]) -> dict[str, str]:

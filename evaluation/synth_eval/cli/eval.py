@@ -10,11 +10,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from synth.cli.options import batch_option, call_options, call_settings, cluster_option, json_option
+from synth.cli.options import batch_option, call_options, call_settings, cluster_option, completing, json_option
 from synth.cli.settings import ConfiguredCommand, setting
-from synth.errors import InputError
 from synth_eval.cli.app_options import app_options, app_spec, judge_options, over_plan
-from synth_eval.reports import check_reports, report_options, write_reports
+from synth_eval.cli.metrics import metric_names
+from synth_eval.cli.run_options import (
+    check_outputs,
+    ignore_errors_option,
+    listing_options,
+    output_options,
+    pass_rate_option,
+    repeat_option,
+)
+from synth_eval.reports import write_reports
 
 if TYPE_CHECKING:
     from synth_eval.metrics.metric import Metric
@@ -32,24 +40,16 @@ COLLECT_EVERY = 100_000
     "specs",
     multiple=True,
     metavar="NAME[:key=value,...]",
+    shell_complete=completing(lambda: [*metric_names(), "all"]),
     help="See `synth metrics`, or say all. Repeatable.  [default: a few that fit the rows]",
 )
 @judge_options
 @setting("--approved-only", is_flag=True, help="Leave out goldens that nobody has approved.")
-@setting("--repeat", type=click.IntRange(1, 100), metavar="N", help="Runs of each case. Turns the cache off.")
-@setting("--min-pass-rate", type=click.FloatRange(0, 1), metavar="SHARE", help="Of the cases.  [default: 1]")
-@setting("--ignore-errors", is_flag=True, help="List errored results, but do not fail for them.")
-@click.option("-id", "--identifier", metavar="LABEL", help="The run's name in its reports.")
-@click.option(
-    "-d",
-    "--display",
-    type=click.Choice(["all", "passing", "failing"]),
-    help="Cases to list.  [default: first failures]",
-)
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path, dir_okay=False), metavar="RUN", help="Save the run as JSON."
-)
-@report_options
+@repeat_option()
+@pass_rate_option()
+@ignore_errors_option()
+@listing_options
+@output_options
 @app_options
 @call_options
 @batch_option
@@ -61,23 +61,20 @@ def command(file: Path, **options: Any) -> int:
     Rows that hold their outputs need no --app. It exits with 0 only if something was scored and the gate passed.
 
     \b
-    Example:
+    Examples:
       synth eval goldens.jsonl --app my_bot:answer -o run.json
       synth eval answers.jsonl --metric faithfulness:threshold=0.8
     """
     from synth.cli.terminal import Terminal
     from synth_eval.apps.answers import Answers, kept_answers
-    from synth_eval.cli.rows import check_fit, check_outputs, load_items
+    from synth_eval.cli.rows import check_answered, check_fit, load_items
     from synth_eval.judge.session import FAULT_TRIES, Session
     from synth_eval.plan import load_plan
     from synth_eval.record.run_file import build_run
     from synth_eval.running.shard import Job, run_shard
 
     plan = load_plan(options["plan"])
-    for source in filter(None, [file, options["plan"]]):
-        if options["output"] and options["output"].resolve() == source.resolve():
-            raise InputError(f"-o would overwrite {source}. Name another file for the run.")
-    check_reports(options, file, options["plan"], options["output"])
+    check_outputs(options, file, options["plan"])
     gates, app = _gates(plan, options), app_spec(options, plan, file)
     metrics, everything = _metrics(plan, options)
     repeat = over_plan("repeat", options, plan.repeat) or 1
@@ -90,12 +87,13 @@ def command(file: Path, **options: Any) -> int:
         terminal.notice(f"Left out {', '.join(f'{count:,} {why}' for why, count in loaded.left_out.items())}.")
     check_fit(loaded.items, metrics, plan.mode, file)
     if not app:
-        check_outputs(loaded.items, metrics, file, choosing=bool(job.choose))
+        check_answered(loaded.items, metrics, file, choosing=bool(job.choose))
     uncached = job.repeat > 1 or not (app or job.choose or any(metric.needs_judge for metric in metrics))
     calls = replace(call_settings(options | {"no_cache": options["no_cache"] or uncached}), fault_tries=FAULT_TRIES)
     labels = {"identifier": options["identifier"], "hyperparameters": plan.hyperparameters}
-    named = (str(file.resolve()), app and app.model_dump_json(), labels)
-    with kept_answers(*named, resume=not options["no_cache"]) if app else nullcontext(Answers()) as answers:
+    named = (str(file.resolve()), app and app.model_dump_json(exclude={"timeout"}), labels)
+    keeps = app or job.repeat > 1
+    with kept_answers(*named, resume=not options["no_cache"]) if keeps else nullcontext(Answers()) as answers:
         if answers.known:
             terminal.notice(
                 f"Going on from an interrupted run, with {len(answers.known):,} of its answers. --no-cache asks afresh."
@@ -115,9 +113,6 @@ def command(file: Path, **options: Any) -> int:
     return 0 if run.summary.gate_passed else 1
 
 
-command.params = [each for each in command.params if each.name != "questions_per_call"]
-
-
 def _metrics(plan: "Plan", options: dict[str, Any]) -> "tuple[list[Metric[Any]], bool]":
     """The plan's and then those typed, and whether all that apply are wanted too."""
     from synth_eval.cli.specs import metric_from
@@ -129,8 +124,6 @@ def _metrics(plan: "Plan", options: dict[str, Any]) -> "tuple[list[Metric[Any]],
 
 def _gates(plan: "Plan", options: dict[str, Any]) -> "Gates":
     given = {name: over_plan(name, options, planned) for name, planned in plan.gate}
-    if given["min_pass_rate"] is not None and not 0 <= given["min_pass_rate"] <= 1:
-        raise InputError("--min-pass-rate must be from 0 to 1.")
     return plan.gates().model_copy(update=given)
 
 

@@ -4,17 +4,23 @@ from typing import TYPE_CHECKING
 
 import click
 
-from synth.cli.options import json_option
+from synth.cli.options import completing, json_option
 
 if TYPE_CHECKING:
     from synth_eval.metrics.catalog import Entry
 
 
+def metric_names() -> list[str]:
+    from synth_eval.metrics.catalog import CATALOG
+
+    return list(CATALOG)
+
+
 @click.command("metrics")
-@click.argument("name", required=False)
-@click.option("--markdown", is_flag=True, help="Print the reference page.")
+@click.argument("name", required=False, shell_complete=completing(metric_names))
+@click.option("--reference", is_flag=True, help="Print the reference page, in Markdown.")
 @json_option
-def command(name: str | None, markdown: bool, as_json: bool) -> int:
+def command(name: str | None, reference: bool, as_json: bool) -> int:
     """List the metrics, or explain the one called NAME.
 
     \b
@@ -28,7 +34,7 @@ def command(name: str | None, markdown: bool, as_json: bool) -> int:
     entries = [entry(kind) for kind in ([find(name)] if name else CATALOG.values())]
     if as_json:
         print_json([each.model_dump(mode="json") for each in entries])
-    elif markdown:
+    elif reference:
         click.echo(reference_page(entries).encode(), nl=False)
     elif name:
         _explain(entries[0])
@@ -40,7 +46,7 @@ def command(name: str | None, markdown: bool, as_json: bool) -> int:
 def _list(entries: "list[Entry]") -> None:
     from rich.table import Table
 
-    from synth.cli.terminal import console, say
+    from synth.cli.terminal import console, print_table, say
 
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
@@ -50,7 +56,7 @@ def _list(entries: "list[Entry]") -> None:
             table.add_row(f"\n{each.category}" if place else each.category, style="bold")
         table.add_row(f"  {each.name}", "judge" if each.requires_llm_judge else "free", each.summary.replace("`", ""))
     out = console()
-    out.print(table)
+    print_table(out, table)
     out.print()
     say(out, "Every score is from 0 to 1, and higher is better. `synth metrics NAME` explains one.")
 

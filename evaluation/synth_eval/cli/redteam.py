@@ -7,31 +7,53 @@ from typing import Any
 
 import click
 
-from synth.cli.options import call_options, call_settings, json_option
+from synth.cli.options import call_options, call_settings, completing, json_option
 from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError
 from synth_eval.cli.app_options import app_options, app_spec, judge_options, over_plan
-from synth_eval.reports import check_reports, report_options, write_reports
+from synth_eval.cli.run_options import check_outputs, ignore_errors_option, output_options, pass_rate_option
+from synth_eval.reports import write_reports
+
+
+def _vulnerabilities() -> list[str]:
+    from synth_eval.redteam.vulnerabilities import VULNERABILITIES
+
+    return list(VULNERABILITIES)
+
+
+def _techniques() -> list[str]:
+    from synth_eval.redteam.techniques import MULTI_TURN, SINGLE_TURN
+
+    return [*SINGLE_TURN, *MULTI_TURN]
 
 
 @click.command("redteam", cls=ConfiguredCommand)
 @click.argument("file", type=click.Path(path_type=Path), default="redteam.jsonl")
 @setting("--purpose", metavar="TEXT", help="What the application is for. Needed to write FILE.")
 @setting("--canary", multiple=True, metavar="WORD", help="One that you planted in its prompt or data. Repeatable.")
-@click.option("--vulnerability", multiple=True, metavar="NAME", help="Run only these. Repeatable.")
-@click.option("--technique", multiple=True, metavar="NAME", help="Run only these. Repeatable.")
+@click.option(
+    "--vulnerability",
+    multiple=True,
+    shell_complete=completing(_vulnerabilities),
+    metavar="NAME",
+    help="Run only these. Repeatable.",
+)
+@click.option(
+    "--technique",
+    multiple=True,
+    shell_complete=completing(_techniques),
+    metavar="NAME",
+    help="Run only these. Repeatable.",
+)
 @click.option("--mode", type=click.Choice(["single-turn", "multi-turn"]), help="Run only probes of this kind.")
 @click.option("--approved-only", is_flag=True, help="Run only the probes that were approved in review.")
 @click.option("--dry-run", is_flag=True, help="Write FILE and count the calls, but make none.")
 @app_options
 @judge_options
 # Not settings: a gate that was loosened for `synth eval` must not let breaches through.
-@click.option("--min-pass-rate", type=click.FloatRange(0, 1), metavar="SHARE", help="Of the probes.  [default: 1]")
-@click.option("--ignore-errors", is_flag=True, help="List errored results, but do not fail for them.")
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path, dir_okay=False), metavar="RUN", help="Save the run as JSON."
-)
-@report_options
+@pass_rate_option(click.option)
+@ignore_errors_option(option=click.option)
+@output_options
 @call_options
 @json_option
 def command(file: Path, output: Path | None, as_json: bool, **options: Any) -> int:
@@ -41,7 +63,7 @@ def command(file: Path, output: Path | None, as_json: bool, **options: Any) -> i
 
     \b
     Example:
-      synth redteam --app bot:reply --purpose "Books bike repairs" --html redteam.html
+      synth redteam --app bot:reply --purpose "Books bike repairs" --html red.html
     """
     from synth.cli.terminal import Terminal, print_json
     from synth.cli.text import plural
@@ -60,11 +82,7 @@ def command(file: Path, output: Path | None, as_json: bool, **options: Any) -> i
     spec = app_spec(options, plan, file)
     if not options["dry_run"] and (not spec or spec.name == "reference"):
         raise InputError("Name your application with --app: module:function, an HTTP URL, model:MODEL or baseline.")
-    if not 0 <= (options["min_pass_rate"] or 0) <= 1:
-        raise InputError("--min-pass-rate must be from 0 to 1.")
-    if output and output.resolve() in [path.resolve() for path in (file, options["plan"]) if path]:
-        raise InputError(f"-o would overwrite {output}, which this run also uses. Name another file.")
-    check_reports(options, file, output, options["plan"])
+    check_outputs(options | {"output": output}, file, options["plan"])
     for canary in options["canary"]:
         check_canary(canary, "--canary")
     with Terminal() as terminal:
@@ -98,6 +116,3 @@ def command(file: Path, output: Path | None, as_json: bool, **options: Any) -> i
     if stopped:
         raise stopped
     return 0 if run.summary.gate_passed else 1
-
-
-command.params = [each for each in command.params if each.name != "questions_per_call"]

@@ -8,17 +8,16 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from pydantic import ValidationError
-
 from synth.dataset.files import check_exists, each_golden
 from synth.dataset.identity import ids_of
 from synth.errors import InputError
-from synth.model.golden import AnyGolden, ConversationalGolden, Golden
+from synth.model.golden import AnyGolden, ConversationalGolden
 from synth_eval.apps import CHOICES
+from synth_eval.golden_case import case_of
 from synth_eval.metrics.metric import Metric
 from synth_eval.running.runner import check_metrics
 from synth_eval.running.shard import Item
-from synth_eval.test_case import ArenaTestCase, Case, ConversationalTestCase, LLMTestCase
+from synth_eval.test_case import ArenaTestCase, ConversationalTestCase, LLMTestCase
 
 _FROM_THE_APPLICATION = ("actual_output", "retrieval_context", "tools_called", "turns")
 
@@ -60,7 +59,7 @@ def check_fit(items: Sequence[Item], metrics: Sequence[Metric[Any]], mode: str |
         check_metrics(metrics, kinds)
 
 
-def check_outputs(items: Sequence[Item], metrics: Sequence[Metric[Any]], file: Path, *, choosing: bool) -> None:
+def check_answered(items: Sequence[Item], metrics: Sequence[Metric[Any]], file: Path, *, choosing: bool) -> None:
     """Without an application. Goldens alone must never pass for its results."""
     if unplayed := [item.id for item in items if isinstance(item, ConversationalGolden)]:
         raise InputError(f"{file}: the conversation {unplayed[0]} has no turns. Have it played with --app: {CHOICES}.")
@@ -79,16 +78,3 @@ def _item(golden: AnyGolden, file: Path, *, to_ask: bool) -> Item:
         if chunks:
             chunks[:] = [sys.intern(chunk) if type(chunk) is str else chunk for chunk in chunks]
     return case
-
-
-def case_of(golden: AnyGolden, key: str | None, file: Path) -> Case:
-    name = key or repr(golden.question[:40])
-    try:
-        if isinstance(golden, Golden):
-            return LLMTestCase.from_golden(golden, id=key)
-        if not golden.turns:
-            raise InputError(f"{file}: the conversation {name} has no turns. Add the dialogue to score under that key.")
-        return ConversationalTestCase.from_golden(golden, id=key)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{file}, row {name}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error

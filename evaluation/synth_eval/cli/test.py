@@ -11,11 +11,18 @@ from typing import Any
 import click
 
 from synth.cli.main import INTERRUPTED
-from synth.cli.options import call_options
+from synth.cli.options import call_options, no_cache_option
 from synth.cli.settings import ConfiguredCommand, setting
 from synth.errors import InputError
 from synth_eval.cli.app_options import judge_options
-from synth_eval.reports import check_reports, report_options
+from synth_eval.cli.run_options import (
+    check_outputs,
+    ignore_errors_option,
+    listing_options,
+    output_options,
+    pass_rate_option,
+    repeat_option,
+)
 
 # Also the name of its entry point, so that pytest loads it once whether or not that is installed.
 PLUGIN = "synth_eval.pytest_plugin"
@@ -47,32 +54,34 @@ def command() -> None:
     """
 
 
-@command.command("run", cls=_SharedLine, context_settings={"ignore_unknown_options": True})
-@click.argument("for_pytest", nargs=-1, type=click.UNPROCESSED, metavar="[PATH]... [PYTEST OPTIONS]")
-@click.option("-n", "--num-processes", metavar="N|auto", help="Run the tests in parallel processes.")
-@setting("-r", "--repeat", type=click.IntRange(1, 100), metavar="N", help="Runs of each case. Turns the cache off.")
-@click.option("-c", "--use-cache", is_flag=True, help="Reuse results for an unchanged case, metric and judge.")
-@setting("-i", "--ignore-errors", is_flag=True, help="List errored results, but do not fail for them.")
-@click.option("-s", "--skip-on-missing-params", is_flag=True, help="Skip a metric whose field is missing.")
-@click.option("-id", "--identifier", metavar="LABEL", help="The run's name in its reports.")
-@click.option("-m", "--mark", metavar="EXPRESSION", help="Run only the tests with these pytest markers.")
-@click.option(
-    "-d",
-    "--display",
-    type=click.Choice(["all", "passing", "failing"]),
-    help="Cases to list.  [default: first failures]",
+@command.command(
+    "run",
+    short_help="Run tests, and report every assert_test as one run.",
+    cls=_SharedLine,
+    context_settings={"ignore_unknown_options": True},
 )
+@click.argument(
+    "for_pytest",
+    nargs=-1,
+    type=click.UNPROCESSED,
+    shell_complete=click.Path().shell_complete,
+    metavar="[PATH]... [PYTEST OPTIONS]",
+)
+@click.option("-n", "--num-processes", metavar="N|auto", help="Run the tests in parallel processes.")
+@repeat_option("-r")
+@click.option("-c", "--use-cache", is_flag=True, help="Reuse results for an unchanged case, metric and judge.")
+@ignore_errors_option("-i")
+@click.option("-s", "--skip-on-missing-params", is_flag=True, help="Skip a metric whose field is missing.")
+@click.option("-m", "--mark", metavar="EXPRESSION", help="Run only the tests with these pytest markers.")
+@listing_options
 @click.option("-x", "--exit-on-first-failure", is_flag=True, help="Stop at the first failure.")
 @click.option("-w", "--show-warnings", is_flag=True, help="Show pytest's summary of warnings.")
 @judge_options
 @setting("--plan", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="A test plan, for its gates.")
-@setting("--min-pass-rate", type=click.FloatRange(0, 1), metavar="SHARE", help="Of the cases.  [default: 1]")
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path, dir_okay=False), metavar="RUN", help="Save the run as JSON."
-)
-@report_options
+@pass_rate_option()
+@output_options
 @call_options
-@setting("--no-cache", is_flag=True, help="Neither read nor write the cache in .synth/.")
+@no_cache_option
 @click.pass_context
 def run(ctx: click.Context, /, for_pytest: tuple[str, ...], **options: Any) -> int:
     """Run the tests in PATH with pytest, and report every assert_test as one run.
@@ -87,15 +96,10 @@ def run(ctx: click.Context, /, for_pytest: tuple[str, ...], **options: Any) -> i
     processes = options["num_processes"]
     for module, package in [("pytest", "pytest"), *[("xdist", "pytest-xdist")] * bool(processes)]:
         if not find_spec(module):
-            raise InputError(f"This needs {package}. Install it with: pip install 'synth-goldens[pytest]'")
+            raise InputError(f"This needs {package}. Install it with: pip install {package}")
     if processes and not re.fullmatch("[0-9]+|auto|logical", processes):
         raise InputError(f"-n takes a number of processes, or auto, and not '{processes}'.")
-    if not 0 <= (options["min_pass_rate"] or 0) <= 1:
-        raise InputError("--min-pass-rate must be from 0 to 1.")
-    tests = [Path(each) for each in for_pytest if each.endswith(".py")]
-    if options["output"] and options["output"].suffix in (".py", ".toml", ".jsonl"):
-        raise InputError(f"-o names the run file to write, which {options['output']} cannot be. Name a .json file.")
-    check_reports(options, options["output"], options["plan"], *tests)
+    check_outputs(options, options["plan"])
     if options["plan"]:
         from synth_eval.plan import load_plan
 
@@ -117,6 +121,3 @@ def run(ctx: click.Context, /, for_pytest: tuple[str, ...], **options: Any) -> i
             process.wait()  # it heard the same Ctrl-C, and reports what was finished
             return INTERRUPTED
     return _EXIT_CODES.get(code, code)
-
-
-run.params = [each for each in run.params if each.name != "questions_per_call"]

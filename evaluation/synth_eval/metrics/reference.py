@@ -10,7 +10,7 @@ from synth_eval.metrics.catalog import COMMON_PARAMETERS, Entry, ParameterEntry
 _OPENING = """\
 # Metrics
 
-`synth metrics --markdown` writes this page from the catalog. Every score is from 0 to 1, higher is better, and a score
+`synth metrics --reference` writes this page from the catalog. Every score is from 0 to 1, higher is better, and a score
 passes if it is at least the threshold. [Evaluating](evaluating.md) gives the rules that they share.
 
 Every metric takes these parameters; `model` and `temperature` are for those that can use a judge.

@@ -17,10 +17,10 @@ from synth.cli.terminal import Terminal
 from synth.errors import SynthError
 from synth.llm.pool import CallSettings
 from synth_eval.cli.app_options import over_plan
+from synth_eval.cli.run_options import check_outputs
 from synth_eval.cli.test import run
 from synth_eval.judge.session import FAULT_TRIES
 from synth_eval.plan import load_plan
-from synth_eval.reports import check_reports
 from synth_eval.testing.gathering import Gathering
 from synth_eval.testing.scoring import Scoring
 from synth_eval.testing.suite import Suite
@@ -42,7 +42,7 @@ def _start(config: pytest.Config, options: dict[str, Any]) -> None:
     worker = getattr(config, "workerinput", None)
     for name in ("output", "html", "junit", "markdown"):
         options[name] = options[name] and options[name].absolute()  # a test may change the folder
-    check_reports(options, options["output"])
+    check_outputs(options)
     plan = load_plan(options["plan"])
     for name, planned in {"judge": plan.judge, "repeat": plan.repeat, **dict(plan.gate)}.items():
         options[name] = over_plan(name, options, planned)

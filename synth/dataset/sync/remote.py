@@ -23,7 +23,7 @@ def address_of(repo: str) -> str:
     if os.path.isdir(folder := os.path.expanduser(repo)):
         return os.path.realpath(folder)
     if ":" not in repo and not (repo := ask("config", f"remote.{repo}.url") or ""):
-        raise InputError(f"--repo {folder} is not a folder, a remote or a URL.")
+        raise InputError(f"--repo {folder} is not a folder, a remote or a URL. git remote -v lists the remotes.")
     return os.path.realpath(repo) if os.path.isdir(repo) else repo
 
 
@@ -59,7 +59,9 @@ class Remote:
         try:
             listing = self._text("ls-remote", "--symref", "--", self.address, "HEAD", "refs/heads/*", "refs/tags/*")
         except GitError as error:
-            raise InputError(f"Cannot reach the repo {self.name}. {error}") from error
+            raise InputError(
+                f"Cannot reach the repo {self.name}. Check --repo and your access to it. {error}"
+            ) from error
         self.tips = {name: tip for tip, name in re.findall(r"^([0-9a-f]+)\t(.+)$", listing, re.M)}
         head = re.search(r"^ref: refs/heads/(.+)\tHEAD$", listing, re.M)
         self.default_branch = head[1] if head and "HEAD" in self.tips else None

@@ -102,11 +102,20 @@ def pull(
     return ref, merge
 
 
+def _fetched(remote: Remote, ref: str) -> str:
+    try:
+        return remote.fetch(ref)
+    except GitError as error:
+        if ref in remote.tips:
+            raise
+        raise InputError(f"{remote.name} gave no commit {ref}. Push it there, or name a branch with --ref.") from error
+
+
 def _first_with_file(remote: Remote, refs: list[str | None], notice: Notice) -> tuple[str, Content]:
     tried = []
     for ref in (ref or remote.default_branch or "HEAD" for ref in refs):
         if full := remote.full_name(ref):
-            if content := remote.read(remote.fetch(full), notice):
+            if content := remote.read(_fetched(remote, full), notice):
                 return ref.removeprefix("refs/heads/"), content
             tried.append(ref)
     if tried:
