@@ -27,6 +27,7 @@ NOT_RUN = {
     r"make ": "it sets up an environment, and runs the embedded model or these tests",
     r"pip install ": "it needs the network",
     r"dask |synth .* --cluster tcp://": "it needs other machines",
+    r"synth .* --cluster local": "it takes every core, and test_cluster.py starts one",
 }
 FLAGS_OF_LLAMA_AND_PYTEST = {"--ctx-size", "--synth", "--synth-args"}
 EXAMPLE_HOST = "https://bot.example.com"
@@ -79,6 +80,10 @@ def template(tmp_path_factory):
 @pytest.fixture
 def project(server, template, tmp_path, monkeypatch):
     """A git repo with the documents, datasets and application that the pages take for granted."""
+    # Dozens of commands start, and each would compile the source anew where bytecode is not kept.
+    if sys.dont_write_bytecode:
+        monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(template.parent / "bytecode"))
     if not template.exists():
         make_project(draft := tmp_path / "draft")
         shutil.move(draft, template)
