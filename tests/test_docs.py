@@ -80,10 +80,6 @@ def template(tmp_path_factory):
 @pytest.fixture
 def project(server, template, tmp_path, monkeypatch):
     """A git repo with the documents, datasets and application that the pages take for granted."""
-    # Dozens of commands start, and each would compile the source anew where bytecode is not kept.
-    if sys.dont_write_bytecode:
-        monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-        monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(template.parent / "bytecode"))
     if not template.exists():
         make_project(draft := tmp_path / "draft")
         shutil.move(draft, template)
