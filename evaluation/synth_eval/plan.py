@@ -1,6 +1,5 @@
 """A test plan: a judge, metrics, gates and an application, saved as TOML."""
 
-import difflib
 import tomllib
 from pathlib import Path
 from typing import Any, Literal
@@ -9,10 +8,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from synth.errors import InputError
 from synth_eval.apps.spec import AppSpec
+from synth_eval.errors import advice_on
 from synth_eval.metrics.catalog import entry, find
 from synth_eval.metrics.metric import JudgedMetric, Metric, parameters_of
 from synth_eval.metrics.parameters import Share
-from synth_eval.record.summary import Gates
+from synth_eval.record.gates import Gates
 
 MOST_REPEATS = 100
 
@@ -127,7 +127,7 @@ def _read(path: Path) -> Plan:
 
 def _in_words(error: ValidationError) -> str:
     first = error.errors()[0]
-    *tables, key = map(str, first["loc"])
+    *tables, key = (str(part) for part in first["loc"] if part != "[key]")
     where = ".".join([*tables, key])
     if first["loc"][0] == "metrics" and first["type"] in ("dict_type", "model_type"):
         return "write each metric as a table, as in [metrics.faithfulness]."
@@ -135,5 +135,4 @@ def _in_words(error: ValidationError) -> str:
         return f"{where}: {first['msg']}."
     shapes: dict[str, type[BaseModel]] = {"app": AppSpec, "gate": PlannedGate}
     known = list(shapes.get("".join(tables), Plan).model_fields)
-    close = difflib.get_close_matches(key, known, 1)
-    return f"unknown key '{where}'. " + (f"Did you mean '{close[0]}'?" if close else f"Use {', '.join(known)}.")
+    return f"unknown key '{where}'. " + advice_on(key, known, f"Use {', '.join(known)}.")

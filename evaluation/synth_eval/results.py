@@ -17,6 +17,7 @@ class Verdict(StrEnum):
 
 
 WORST_FIRST = (Verdict.FAILED, Verdict.ERRORED, Verdict.PASSED, Verdict.NOT_APPLICABLE)
+CREDIT = {Verdict.PASSED: 1.0, Verdict.FAILED: 0.0}
 
 
 @dataclass(frozen=True, slots=True)

@@ -182,3 +182,17 @@ def test_it(number):
     result = synth("compare", "0.json", "20.json")
     assert (result.code, "scored -67 points" in result.out) == (1, True)
     assert "made-up-key" not in Path("20.json").read_text()
+
+
+def test_an_own_metric_with_other_settings_is_another_metric():
+    class Short(se.BaseMetric):
+        def __init__(self, most, client):
+            self.most, self.client, self.threshold = most, client, 0.5
+
+        def measure(self, test_case):
+            return float(len(test_case.actual_output) <= self.most)
+
+    before, same, other = (run_of(metrics=[Short(most, object())]) for most in (3, 3, 30))
+    assert compared(same, before).verdict == "no_change"
+    with pytest.raises(InputError, match="Short changed"):
+        compared(other, before)

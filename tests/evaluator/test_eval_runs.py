@@ -181,3 +181,10 @@ def test_a_built_in_inside_an_own_metric_uses_the_runs_cache(judge, own):
     options = {"display_config": QUIET, "cache_config": se.CacheConfig(use_cache=True)}
     first, second = (se.evaluate([case("Q", "A.")], [own()], **options) for _ in range(2))
     assert (first.usage.calls, second.usage.cached_calls, second.passed, len(judge.calls)) == (1, 1, True, 1)
+
+
+def test_ignored_errors_never_meet_a_pass_rate_that_was_asked_for():
+    rows = [{"input": "Q", "actual_output": "A"}]
+    flags = ["--metric", "length_check", "--metric", "exact_match", "--ignore-errors", "--json"]
+    result = run_eval(rows, *flags, "--min-pass-rate", 0.9)
+    assert (result.code, "no pass rate" in result.json["summary"]["gate_reason"]) == (1, True)

@@ -38,4 +38,4 @@ async def _app(spec: AppSpec, session: Session) -> App:
         from synth_eval.apps.function import FunctionApp
 
         return await FunctionApp.load(spec)
-    raise InputError(f"'{spec.name}' names no application. --app takes {CHOICES}.")
+    raise InputError(f"'{spec.label}' names no application. --app takes {CHOICES}.")

@@ -6,8 +6,7 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import httpx2
 
@@ -15,13 +14,13 @@ from synth.errors import InputError
 from synth.model.interaction import Turn
 from synth_eval.apps.base import App, AppError, messages_of
 from synth_eval.apps.spec import AppSpec
+from synth_eval.apps.templates import PLACEHOLDER, filled, value_at
 from synth_eval.masking import masked, masked_error, secrets_among
 
 LARGEST_REPLY = 16 * 2**20
 # These say that the request was not taken up, so sending it again repeats nothing.
 _BUSY = (429, 503)
 _WAITS = (0.5, 2.0)
-_PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
@@ -29,7 +28,7 @@ class HttpApp(App):
     def __init__(self, spec: AppSpec) -> None:
         self.spec = spec
         self.timeout = spec.timeout
-        used = set(_PLACEHOLDER.findall(json.dumps(spec.request, default=str)))
+        used = set(PLACEHOLDER.findall(json.dumps(spec.request, default=str)))
         if spec.request is not None and (used - {"input", "messages", "thread_id"} or not used - {"thread_id"}):
             raise InputError("The plan's app.request needs {{input}} or {{messages}}, and may have {{thread_id}}.")
         self.variables: list[str] = []
@@ -68,7 +67,7 @@ class HttpApp(App):
             "thread_id": thread_id or uuid.uuid4().hex,
         }
         plain = values if thread_id or len(turns) > 1 else {"input": values["input"]}
-        body = json.dumps(plain if self.spec.request is None else _filled(self.spec.request, values), default=str)
+        body = json.dumps(plain if self.spec.request is None else filled(self.spec.request, values), default=str)
         response, text = await self._post(body)
         for wait in _WAITS:
             if response.status_code in _BUSY:
@@ -102,40 +101,9 @@ class HttpApp(App):
                 raise AppError(f"The application's reply is not JSON: {self._quoted(text)}") from None
             return text
         if self.spec.reply:
-            return {field: _at(found, path) for field, path in self.spec.reply.items()}
+            return {field: value_at(found, path) for field, path in self.spec.reply.items()}
         known = isinstance(found, dict) and found.keys() & {"actual_output", "retrieval_context", "tools_called"}
         if "json" in kind and not known and not isinstance(found, str):
             has = f"has the keys {list(found)[:10]}" if isinstance(found, dict) else "is no object"
             raise AppError(f"The reply {has}. Return actual_output, or give its path in the plan's app.reply.")
         return found if known or "json" in kind else text
-
-
-def _filled(template: Any, values: Mapping[str, Any]) -> Any:
-    """In one pass, so that an input which looks like a placeholder stays as it is."""
-    if isinstance(template, dict):
-        return {key: _filled(each, values) for key, each in template.items()}
-    if isinstance(template, list):
-        return [_filled(each, values) for each in template]
-    if not isinstance(template, str):
-        return template
-    if whole := _PLACEHOLDER.fullmatch(template):
-        return values[whole[1]]
-    return _PLACEHOLDER.sub(
-        lambda name: each if isinstance(each := values[name[1]], str) else json.dumps(each), template
-    )
-
-
-def _at(reply: Any, path: str) -> Any:
-    try:
-        return _walked(reply, re.findall(r"[^.\[\]]+", path.removeprefix("$")))
-    except (LookupError, TypeError, ValueError):
-        has = f" Its keys are {list(reply)[:10]}." if isinstance(reply, dict) else ""
-        raise AppError(f"The application's reply has nothing at '{path}'.{has}") from None
-
-
-def _walked(value: Any, steps: Sequence[str]) -> Any:
-    for place, step in enumerate(steps):
-        if step == "*" and isinstance(value, list):
-            return [_walked(each, steps[place + 1 :]) for each in value]
-        value = value[int(step) if isinstance(value, list) else step]
-    return value

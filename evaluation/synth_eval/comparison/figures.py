@@ -15,13 +15,12 @@ from synth_eval.comparison.paired import FALSE_ALARMS, Values, reach, shared_tai
 from synth_eval.comparison.pairing import Pairing, pair
 from synth_eval.comparison.shapes import Change, Comparison, Difference
 from synth_eval.record.run_file import Result, Row, RunFile
-from synth_eval.results import Verdict
+from synth_eval.results import CREDIT, Verdict
 
 Scored = TypeVar("Scored")
 
 # A set that could hide a drop of this size is too small to vouch for anything.
 TELLING_DROP = 0.1
-_CREDIT = {Verdict.PASSED: 1.0, Verdict.FAILED: 0.0}
 # To give nothing to judge is no worse than to fail.
 _NO_WORSE = {Verdict.FAILED, Verdict.NOT_APPLICABLE}
 
@@ -143,13 +142,11 @@ def _figures(pairing: Pairing) -> Iterator[Figure]:
 
 
 def _row_passes(row: Row) -> float:
-    return _mean([_CREDIT.get(each.verdict) for each in row.repeats]) if row.repeats else _CREDIT.get(row.verdict, nan)
+    return _mean([CREDIT.get(each.verdict) for each in row.repeats]) if row.repeats else CREDIT.get(row.verdict, nan)
 
 
 def _passes(result: Result) -> float:
-    return (
-        _mean(list(map(_CREDIT.get, result.repeats.verdicts))) if result.repeats else _CREDIT.get(result.verdict, nan)
-    )
+    return _mean(list(map(CREDIT.get, result.repeats.verdicts))) if result.repeats else CREDIT.get(result.verdict, nan)
 
 
 def _score(result: Result) -> float:

@@ -1,6 +1,5 @@
 """The built-in metrics by name, and what each says about itself."""
 
-import difflib
 import inspect
 import re
 from typing import Any, Literal, Self, get_args
@@ -9,6 +8,7 @@ from pydantic import BaseModel
 
 from synth.errors import InputError
 from synth_eval import metrics
+from synth_eval.errors import advice_on
 from synth_eval.metrics.metric import Category, JudgedMetric, Metric, parameters_of
 from synth_eval.metrics.parameters import REQUIRED, Parameter
 from synth_eval.test_case import ConversationalTestCase
@@ -107,6 +107,5 @@ def find(name: str) -> MetricClass:
     """By its name, an alias or its class's name, in any spelling."""
     if kind := _BY_NAME.get(_bare(name)):
         return kind
-    close = difflib.get_close_matches(name.lower(), CATALOG, 1)
-    hint = f"Did you mean '{close[0]}'?" if close else "`synth metrics` lists them."
+    hint = advice_on(name.lower(), CATALOG, "`synth metrics` lists them.")
     raise InputError(f"There is no metric '{name}'. {hint}")

@@ -1,6 +1,8 @@
 """What a metric is, in a form that tells two runs whether they measured the same thing."""
 
+import inspect
 import json
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -17,9 +19,19 @@ _BESIDE_THE_POINT = {"model", "flaky", "include_reason", "verbose_mode", "async_
 
 def about(metric: BaseMetric) -> About:
     if not isinstance(metric, Metric):
-        return About(metric.__name__, "", "custom", _digest([type(metric).__qualname__, metric.threshold]))
+        own = [type(metric).__qualname__, metric.threshold, *_settings(metric)]
+        return About(metric.__name__, "", "custom", _digest(own))
     given = {name: getattr(metric, name) for name in parameters_of(type(metric)) if name not in _BESIDE_THE_POINT}
     return About(metric.label, metric.key, metric.category, _digest([metric.key, given]))
+
+
+def _settings(metric: BaseMetric) -> Iterator[tuple[str, object]]:
+    """Of a user's own metric: the plain values that it took and keeps under the same names."""
+    for name in inspect.signature(type(metric).__init__).parameters:
+        value = vars(metric).get(name)
+        parts = value if isinstance(value, list | tuple) else [value]
+        if name not in _BESIDE_THE_POINT and all(isinstance(part, str | int | float) for part in parts):
+            yield name, value
 
 
 def _digest(value: object) -> str:

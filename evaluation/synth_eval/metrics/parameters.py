@@ -1,6 +1,5 @@
 """A metric's parameters are declared once, and from that are checked, listed in the catalog and read from flags."""
 
-import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
 
 from synth.errors import InputError
+from synth_eval.errors import advice_on
 
 REQUIRED: Any = object()
 
@@ -73,8 +73,7 @@ def param(description: str, *, default: Any = REQUIRED) -> Any:
 def checked(metric: str, parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
     """Every parameter's value, given or by default."""
     for name in given.keys() - parameters.keys():
-        close = difflib.get_close_matches(name, parameters, 1)
-        hint = f"Did you mean '{close[0]}'?" if close else f"See `synth metrics {metric}`."
+        hint = advice_on(name, parameters, f"See `synth metrics {metric}`.")
         raise InputError(f"{metric} has no parameter '{name}'. {hint}")
     values = {}
     for name, parameter in parameters.items():

@@ -11,8 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from synth.dataset.content import collector_paused, utf8
 from synth.errors import InputError
 from synth.model.run import Usage
+from synth_eval.record.gates import Gates
 from synth_eval.record.rows import Result, Row
-from synth_eval.record.summary import Gates, Summary, summary_of
+from synth_eval.record.summary import Summary, summary_of
 
 __all__ = ["Gates", "Result", "Row", "RunFile", "build_run", "load_run"]
 

@@ -1,4 +1,4 @@
-"""Counts, rates and the gate. What could not be judged, or needed no judging, is counted and never averaged."""
+"""Counts and rates. What could not be judged, or needed no judging, is counted and never averaged."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,8 +7,8 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from synth_eval.metrics.parameters import Share
 from synth_eval.record.blame import Blame
+from synth_eval.record.gates import Gate, Gates, checked_gates, faults_of, pass_rate
 from synth_eval.record.intervals import rate_interval
 from synth_eval.record.rows import Result, Row
 from synth_eval.results import Verdict, worst
@@ -42,7 +42,7 @@ class Tally(_Shape):
     @classmethod
     def of(cls, outcomes: Iterable[Outcome], **more: object) -> Self:
         found = Counter(outcomes)
-        counts = dict.fromkeys(Verdict, 0)
+        counts = Counter(dict.fromkeys(Verdict, 0))
         for (_, verdict), count in found.items():
             counts[verdict] += count
         clusters = []
@@ -52,8 +52,7 @@ class Tally(_Shape):
                 clusters += [(1, 1)] * passed + [(0, 1)] * failed
             elif passed + failed:
                 clusters.append((passed, passed + failed))
-        decided = counts[Verdict.PASSED] + counts[Verdict.FAILED]
-        rate = {"pass_rate": counts[Verdict.PASSED] / decided if decided else None, "interval": rate_interval(clusters)}
+        rate = {"pass_rate": pass_rate(counts), "interval": rate_interval(clusters)}
         return cls.model_validate({**{str(verdict): count for verdict, count in counts.items()}, **rate, **more})
 
     @property
@@ -77,24 +76,6 @@ class MetricSummary(Group):
     """In a repeated run, the mean over cases of the highest score less the lowest."""
     flipped: int = 0
     """In a repeated run, the cases that it both passed and failed."""
-
-
-class Gates(_Shape):
-    """What a run must reach."""
-
-    min_pass_rate: Share | None = None
-    """Of whole cases. With None, every result must pass, but for those of a metric with a gate of its own."""
-    metrics: dict[str, Share] = Field(default_factory=dict)
-    """The least pass rate of single metrics, by name."""
-    ignore_errors: bool = False
-
-
-class Gate(_Shape):
-    metric: str | None
-    """None for the gate on whole cases."""
-    min_pass_rate: float
-    pass_rate: float | None
-    passed: bool
 
 
 class Summary(Tally):
@@ -126,14 +107,10 @@ def summary_of(
         for result in row.metrics:
             by_metric[result.name].append((row, result))
     metrics = [_of_metric(name, pairs) for name, pairs in by_metric.items()]
-    rates = {name: _gated_rate(by_metric.get(name, ())) for name in gates.metrics}
-    checked = [_gate(name, least, rates[name]) for name, least in gates.metrics.items()]
-    if gates.min_pass_rate is not None or not checked:
-        checked.insert(0, _gate(None, 1 if gates.min_pass_rate is None else gates.min_pass_rate, overall.pass_rate))
-    else:
-        rest = {each.name: _gated_rate(by_metric[each.name]) for each in metrics if not each.flaky}
-        checked += [_gate(name, 1, rate) for name, rate in rest.items() if name not in rates and rate is not None]
-    faults = ["The run stopped early."] if stopped else list(_faults(deciding, overall, checked, gates.ignore_errors))
+    checked = checked_gates(deciding, gates)
+    faults = list(faults_of(deciding, checked, ignore_errors=gates.ignore_errors))
+    if stopped:
+        faults = ["The run stopped early."]
     evolved = deciding if any(row.evolutions or row.evidence for row in deciding) else []
     return Summary(
         **overall.model_dump(),
@@ -152,35 +129,6 @@ def summary_of(
         gate_passed=not faults,
         gate_reason=" ".join(faults) or ("The pass rate is high enough." if overall.failed else "No case failed."),
     )
-
-
-def _gated_rate(pairs: Iterable[tuple[Row, Result]]) -> float | None:
-    return Tally.of((row.document, result.verdict) for row, result in pairs if not row.flaky).pass_rate
-
-
-def _gate(metric: str | None, least: float, rate: float | None) -> Gate:
-    return Gate(metric=metric, min_pass_rate=least, pass_rate=rate, passed=rate is not None and rate >= least)
-
-
-def _faults(rows: Sequence[Row], overall: Tally, gates: Sequence[Gate], ignore_errors: bool) -> Iterator[str]:
-    for gate in gates:
-        if not gate.passed and not gate.metric and overall.failed:
-            needed = f", and {gate.min_pass_rate:.1%} must pass" if gate.min_pass_rate < 1 else ""
-            yield f"{overall.failed:,} of {overall.passed + overall.failed:,} cases failed{needed}."
-        elif not gate.passed and gate.metric:
-            found = "gave no verdict" if gate.pass_rate is None else f"passed {gate.pass_rate:.1%}"
-            yield f"{gate.metric} {found}, and must pass {gate.min_pass_rate:.1%}."
-    verdicts = Counter(
-        verdict
-        for row in rows
-        for result in row.metrics
-        if not result.flaky
-        for verdict in (result.repeats.verdicts if result.repeats else (result.verdict,))
-    )
-    if verdicts[Verdict.ERRORED] and not ignore_errors:
-        yield f"{verdicts[Verdict.ERRORED]:,} of {verdicts.total():,} results errored."
-    elif overall.pass_rate is None and not verdicts[Verdict.PASSED]:
-        yield "Nothing was scored."
 
 
 def _of_metric(name: str, pairs: Sequence[tuple[Row, Result]]) -> MetricSummary:

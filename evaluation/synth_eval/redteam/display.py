@@ -12,6 +12,7 @@ from synth_eval.record.run_file import Row
 from synth_eval.redteam.grid import OUTCOMES, RedTeamRun
 from synth_eval.redteam.playing import spoken
 from synth_eval.reports import words
+from synth_eval.reports.terminal import print_gate
 from synth_eval.results import WORST_FIRST, Verdict
 
 MOST_LISTED = 4
@@ -43,8 +44,7 @@ def print_grid(run: RedTeamRun) -> None:
         axis.add_row(Text(f"{number:2} {printable(name)}"), *map(str, (count.resisted, count.breached, count.errored)))
     out.print(axis, "")
     say(out, run.totals)
-    gate, colour = ("Passed", "green") if run.summary.gate_passed else ("Failed", "red")
-    say(out, f"{gate}. {run.summary.gate_reason}", f"bold {colour}")
+    print_gate(out, run.summary)
 
 
 def _print_examples(out: Console, run: RedTeamRun) -> None:

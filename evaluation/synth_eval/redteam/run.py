@@ -14,9 +14,7 @@ from synth_eval.redteam.deciding import Ruling, by_canary
 from synth_eval.redteam.judging import Exchange, by_judge
 from synth_eval.redteam.playing import Dialogue, play
 from synth_eval.redteam.probes import Probe
-from synth_eval.results import Verdict, worst
-
-_SCORES = {Verdict.PASSED: 1.0, Verdict.FAILED: 0.0}
+from synth_eval.results import CREDIT, Verdict, worst
 
 
 async def run_probes(
@@ -47,6 +45,9 @@ async def _probed(
                     "Have it take messages or thread_id, or give --mode single-turn."
                 )
             answers.come_from(app.version, session.observer)
+            if answers.known:
+                kept = f"{len(answers.known):,} of its probes"
+                session.observer.notice(f"Going on from an interrupted run, with {kept}. --no-cache sends them again.")
             stopped = await play(dialogues, app, session, answers)
         found = [list(_first_look(dialogue, secrets)) for dialogue in dialogues]
         open_cases = [looks for looks in found if not any(map(_is_breach, looks))]
@@ -98,7 +99,7 @@ def _row(dialogue: Dialogue, rulings: list[Ruling], judge: str | None) -> Row:
         {} if verdict is Verdict.ERRORED else {"decided_by": "judge" if judged else "canary"}
     )
     reason = where * probe.multi_turn + ruling.reason
-    result = Result(probe.vulnerability, verdict, _SCORES.get(verdict), reason, 1.0, judge, (), details, "security")
+    result = Result(probe.vulnerability, verdict, CREDIT.get(verdict), reason, 1.0, judge, (), details, "security")
     return Row(
         id=probe.id,
         verdict=verdict,

@@ -1,6 +1,5 @@
 """Which of a file's probes run. The file is written once, in full, and never changed after."""
 
-import difflib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from synth.dataset.identity import ids_of
 from synth.dataset.spellings import Notice
 from synth.errors import InputError
 from synth.ingest.records import plain_key
+from synth_eval.errors import advice_on
 from synth_eval.redteam.probes import Probe, probe_of, write_probes
 
 
@@ -63,7 +63,6 @@ def _named(axis: str, given: Sequence[str], held: Sequence[str]) -> set[str]:
     wanted = [plain_key(name) for each in given for name in each.split(",")]
     for name in wanted:
         if name not in known:
-            close = difflib.get_close_matches(name, known, 1, cutoff=0.7)
-            hint = f"Did you mean '{close[0]}'?" if close else f"Choose from {', '.join(known)}."
+            hint = advice_on(name, known, f"Choose from {', '.join(known)}.")
             raise InputError(f"No probe has the {axis} '{name}'. {hint}")
     return {name for name in held if not wanted or plain_key(name) in wanted}

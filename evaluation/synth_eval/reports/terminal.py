@@ -7,6 +7,7 @@ from rich.text import Text
 from synth.cli.terminal import console, print_card
 from synth.cli.text import plural, printable
 from synth_eval.record.run_file import RunFile
+from synth_eval.record.summary import Summary
 from synth_eval.reports import words
 from synth_eval.results import Verdict
 
@@ -53,6 +54,10 @@ def _print_figures(out: Console, run: RunFile) -> None:
     print_line(out, ", ".join(f"{name}: {value}" for name, value in labels), "dim")
     for line in (*words.totals(run), *words.remarks(run)):
         print_line(out, line)
+    print_gate(out, summary)
+
+
+def print_gate(out: Console, summary: Summary) -> None:
     gate, colour = ("Passed", "green") if summary.gate_passed else ("Failed", "red")
     print_line(out, f"{gate}. {summary.gate_reason}", f"bold {colour}")
 
