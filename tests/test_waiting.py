@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import zlib
+from pathlib import Path
 
 import pytest
 from standin import opening
@@ -24,13 +26,38 @@ def test_only_a_round_that_would_leave_the_provider_idle_is_cut_finer(count, mos
     assert {len(batch) for batch in in_batches(slots, most)} == {size}
 
 
+def rounds():
+    return Path(".synth/goldens.jsonl.journal").read_bytes().count(b'"event":"planned"')
+
+
+def reject_a_third(standin):
+    standin.critic = lambda item: ["supported"] * (zlib.crc32(item["Question"].encode()) % 3 == 0)
+
+
+def test_the_last_few_goldens_come_with_spares_that_save_rounds_and_serve_a_top_up(standin, docs):
+    reject_a_third(standin)
+    summary = generate(standin, docs, 48, *DIRECT).json
+    assert (summary["written"], len(saved()), rounds()) == (48, 48, 3)
+    assert summary["usage"]["calls"] == len(standin.calls)
+    assert (generate(standin, docs, 49, *DIRECT).json["added"], rounds()) == (1, 3)
+
+
+def test_a_run_stopped_among_its_spares_resumes_to_the_same_dataset(standin, docs):
+    reject_a_third(standin)
+    calls = generate(standin, docs, 48, *DIRECT, "-o", "unbroken.jsonl", "--no-cache").json["usage"]["calls"]
+    generate(standin, docs, 48, *DIRECT, "--concurrency", 1, "--max-calls", calls - 8).assert_error(3, "limit of")
+    assert rounds() == 3
+    assert (generate(standin, docs, 48, *DIRECT).code, saved()) == (0, saved("unbroken.jsonl"))
+
+
 def test_text_in_the_words_of_its_source_loads_no_language_classifier(standin):
     write("rules.txt", "This is the rule that you must follow. Visitor berths in Gdańsk cost 30 euros nightly.")
     offer(standin, "Visitor berths in Gdańsk cost, nightly?")
     run = (
         "import sys; from synth import Synthesizer, EvolutionConfig\n"
         "maker = Synthesizer(sys.argv[1], evolution_config=EvolutionConfig(num_evolutions=0))\n"
-        "print(maker.generate_goldens_from_docs(['rules.txt'], num_goldens=1)[0].input[:14], 'py3langid' in sys.modules)"
+        "(golden,) = maker.generate_goldens_from_docs(['rules.txt'], num_goldens=1)\n"
+        "print(golden.input[:14], 'py3langid' in sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", run, standin.model], text=True)
     assert printed.strip() == "Visitor berths False"

@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import cycle, islice
 from typing import Any
 
 from pydantic import BaseModel
@@ -20,13 +21,14 @@ from synth.generate.plan.offers import TRIES_FOR_A_SENTENCE
 from synth.generate.plan.placer import Placer
 from synth.generate.recipe import Recipe
 from synth.generate.roles import EXAMINER, About, Prompt, Role, Subject, items_for
+from synth.generate.spares import spares_for
 from synth.generate.style import style
 from synth.ingest.tokens import BYTES_PER_TOKEN
 from synth.llm.call import Tokens
 from synth.llm.ledger import Ledger
 from synth.llm.replies import Reply, strict_schema
 from synth.llm.tasks import Task
-from synth.model.run import Estimate, Usage
+from synth.model.run import Estimate, Slot, Usage
 
 REJECTION_RATE = 0.3
 SMALL_MODEL_REJECTION_RATE = 0.65
@@ -80,13 +82,8 @@ async def estimate(generation: Generation) -> Estimate:
         notes = [f"The text has {len(planned):,} sentences to ask about, so the run is likely to fall short."]
         if not recipe.writer.small:  # a capable writer is asked about each sentence again
             planned = (planned * TRIES_FOR_A_SENTENCE)[:missing]
-    slots = planned
-    size = recipe.writer.model.questions_per_call
-    # Each round refills what the one before lost, in smaller and emptier batches.
-    refills = []
-    while slots := slots[: min(round(len(slots) * rate), len(slots) - 1)]:
-        refills += in_batches(slots, size)
-    if_all_pass = await _cost(in_batches(planned, size), recipe, planner.placer)
+    if_all_pass = await _cost(in_batches(planned, recipe.writer.model.questions_per_call), recipe, planner.placer)
+    refills = _refills(planned, rate, recipe, batched=bool(generation.pool.settings.batch))
     return Estimate(
         requested=generation.target,
         written=generation.held,
@@ -100,6 +97,19 @@ async def estimate(generation: Generation) -> Estimate:
         rejection_rate=rate,
         with_rejections=if_all_pass + await _cost(refills, recipe, planner.placer),
     )
+
+
+def _refills(planned: list[Slot], rate: float, recipe: Recipe, *, batched: bool) -> list[Batch]:
+    """Each round makes up what the one before lost, in smaller and emptier batches."""
+    batches: list[Batch] = []
+    wanted = tried = len(planned)
+    while (wanted := wanted - max(1, round(tried * (1 - rate)))) > 0:
+        accepted = len(planned) - wanted
+        spares = spares_for(wanted, accepted, round(accepted * rate / (1 - rate)), recipe, batched=batched)
+        for count in (wanted, spares):
+            batches += in_batches(list(islice(cycle(planned), count)), recipe.writer.model.questions_per_call)
+        tried = wanted + spares
+    return batches
 
 
 async def _cost(batches: Sequence[Batch], recipe: Recipe, placer: Placer | None) -> Usage:

@@ -1,13 +1,12 @@
 """The one pipeline: plan a round, work its batches at once, accept in plan order, and refill what was rejected."""
 
 import asyncio
-import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from synth.cluster.crew import Crew
-from synth.errors import InputError
+from synth.errors import InputError, ProviderError
 from synth.generate.batch import Batch, Bench, candidate_for, in_batches, make
 from synth.generate.duplicates import Duplicates, Repeat, Suspicions, settle
 from synth.generate.outcomes import turn_down
@@ -16,6 +15,7 @@ from synth.generate.plan.planner import Planner
 from synth.generate.recipe import Recipe
 from synth.generate.results import Results
 from synth.generate.sources import Material
+from synth.generate.spares import most_live_spares, spares_for
 from synth.llm.cache import cache_key
 from synth.llm.pool import BATCHED_CALLS, ModelPool
 from synth.model.golden import AnyGolden, ConversationalGolden
@@ -24,7 +24,6 @@ from synth.model.run import Outcome, Usage
 # Later rounds learn from earlier ones, so a model that cannot do the job is found out before it costs much.
 FIRST_ROUND_BATCHES = 16
 LARGEST_ROUND = 8192
-MOST_SPARES_EACH = 2
 
 
 Made = tuple[list[Outcome], list[Repeat | None]]
@@ -102,8 +101,9 @@ class Generation:
 
     def _that_fit(self, batches: list[Batch]) -> list[Batch]:
         room, fitting = self.target - self.held, []
-        if self.pool.settings.batch and room > 0:
-            return batches  # as they were submitted, spares and all
+        spares = most_live_spares(self.planner.accepted.total(), self.recipe)
+        if room > 0 and (self.pool.settings.batch or sum(map(len, batches)) <= room + spares):
+            return batches  # as they were planned, spares and all
         for batch in batches:
             if room > 0:
                 fitting.append(batch[:room])
@@ -112,20 +112,16 @@ class Generation:
 
     async def _plan_round(self) -> list[Batch]:
         size = self.recipe.writer.model.questions_per_call
-        most = min(max(FIRST_ROUND_BATCHES * size, 4 * self.planner.accepted.total()), LARGEST_ROUND)
-        wanted = self.target - self.held
-        count = self._with_spares(wanted) if self.pool.settings.batch else min(wanted, most)
+        batched = bool(self.pool.settings.batch)
+        accepted, rejected = self.planner.accepted.total(), self.planner.rejected.total()
+        most = BATCHED_CALLS if batched else min(max(FIRST_ROUND_BATCHES * size, 4 * accepted), LARGEST_ROUND)
+        count = min(self.target - self.held, most)
+        spares = min(spares_for(count, accepted, rejected, self.recipe, batched=batched), most - count)
         slots = []
-        for slot in self.planner.plan(count):
+        for slot in self.planner.plan(count, spares):
             slots.append(slot)
             await asyncio.sleep(0)  # a large round takes a while, and Ctrl-C and a cluster must still be heard
-        return in_batches(slots, size)
-
-    def _with_spares(self, wanted: int) -> int:
-        """Where a round can take days, enough to make it the last if candidates are rejected as often as so far."""
-        accepted, rejected = self.planner.accepted.total(), self.planner.rejected.total()
-        lost = min(rejected / max(accepted, 1), MOST_SPARES_EACH) * wanted
-        return min(math.ceil(wanted + lost + 2 * math.sqrt(lost * (1 + lost / wanted))), BATCHED_CALLS)
+        return in_batches(slots[:count], size) + in_batches(slots[count:], size)
 
     async def _work(self, batches: list[Batch], crew: Crew[Bench]) -> None:
         waiting = self._started(batches, crew)
@@ -138,9 +134,12 @@ class Generation:
                 self._show_progress()
                 while not (await asyncio.wait([running[0]], timeout=0.5))[0]:
                     self._show_progress()
+                if self.held >= self.target and isinstance(running[0].exception(), ProviderError):
+                    break  # a limit that only spares have met has stopped nothing
                 outcomes, repeats = running.popleft().result()
-                if self.held < self.target:
-                    self._accept(outcomes, repeats)
+                if running and self.held + _kept(repeats) >= self.target:
+                    await asyncio.wait(running)  # so that what the spares cost is recorded with these
+                self._accept(outcomes, repeats)
                 dropped += filter(None, repeats)
         finally:
             for task in running:
@@ -178,6 +177,8 @@ class Generation:
                 golden.id = f"g_{cache_key(golden.id)[:10]}"
             self.ids.add(golden.id)
             self.planner.count_golden(golden)
+        if not outcomes:
+            return
         for outcome in outcomes:
             self.planner.count_outcome(outcome)
             if self.corpus:
@@ -191,6 +192,10 @@ class Generation:
     def _show_progress(self) -> None:
         counts = f"{self.held} of {self.target} accepted, {self.results.reasons.total()} rejected"
         self.observer.progress("Generating", self.held, self.target, f"{counts}, {self.ledger.usage.brief()}")
+
+
+def _kept(repeats: list[Repeat | None]) -> int:
+    return sum(not (repeat and repeat.fault) for repeat in repeats)
 
 
 async def _settle(bench: Bench, suspicions: Suspicions) -> list[Repeat | None]:

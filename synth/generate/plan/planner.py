@@ -58,16 +58,21 @@ class Planner:
     def hopeless(self, kind: str) -> bool:
         return self.rejected[kind] >= 12 + 6 * self.accepted[kind]
 
-    def plan(self, count: int) -> Iterator[Slot]:
-        """Up to `count` slots, none sharing a sentence. No slots means that nothing is left to try."""
+    def plan(self, count: int, spares: int = 0) -> Iterator[Slot]:
+        """Up to `count` slots, then spares of the same kinds, none sharing a sentence. None if nothing is left."""
         rng = random.Random(f"{self.seed}/{self.next_number}")
         placing = self.placer.new_round(rng) if self.placer else None
         kinds = self.held.copy()
         open_kinds = [kind for kind in self.weights if not self.hopeless(kind)]
-        made = 0
-        while open_kinds and made < count:
-            kind = min(open_kinds, key=lambda kind: (self.struggling(kind), (kinds[kind] + 0.5) / self.weights[kind]))
-            slot = Slot(number=self.next_number + made, kind=kind, then=self._chain(kind, rng), anchors=[])
+        made: list[str] = []
+
+        def need(kind: str) -> tuple[bool, float]:
+            return self.struggling(kind), (kinds[kind] + 0.5) / self.weights[kind]
+
+        while open_kinds and len(made) < count + spares:
+            is_spare = len(made) >= count
+            kind = made[-count] if is_spare and made[-count] in open_kinds else min(open_kinds, key=need)
+            slot = Slot(number=self.next_number + len(made), kind=kind, then=self._chain(kind, rng), anchors=[])
             if not placing:
                 slot.already_asked = rng.sample(self._questions, min(QUESTIONS_TO_AVOID, len(self._questions)))
             elif not placing.place(slot):
@@ -75,7 +80,7 @@ class Planner:
                 self.out_of_text.add(kind)
                 continue
             kinds[kind] += 1
-            made += 1
+            made.append(kind)
             yield slot
 
     def _chain(self, first: str, rng: random.Random) -> list[str]:
