@@ -33,7 +33,11 @@ def test_a_bare_golden_is_judged_on_support_and_standing_alone(standin):
     standin.critic = lambda item: asked.append(list(item.shape)[1:]) or []
     rows = [DEPOSIT, {"input": "Explain refunds.", "context": ["Refunds take a week."]}, {"input": "Tell me a joke"}]
     assert reasons(audit(standin, rows)) == [[]] * 3
-    assert sorted(asked) == [["answerable", "standalone"], ["standalone"], ["supported", "standalone"]]
+    assert sorted(asked) == [
+        ["impartial", "answerable", "standalone"],
+        ["impartial", "supported", "standalone"],
+        ["standalone"],
+    ]
 
 
 def test_every_check_runs_and_every_fault_is_listed(standin):

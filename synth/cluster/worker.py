@@ -12,7 +12,6 @@ from synth.cluster.link import Link, LostError
 from synth.errors import InputError
 from synth.llm.pool import ModelPool
 from synth.llm.shared import Claim, Receipt
-from synth.model.run import Usage
 from synth.observer import Observer
 from synth.sync import run_sync, together
 
@@ -116,7 +115,7 @@ class _Proxy:
 
     def _hand_back(self, granted: asyncio.Future[int]) -> None:
         if not granted.exception():
-            self.link.tell("settle", granted.result(), Receipt(Usage()))
+            self.link.tell("settle", granted.result(), Receipt(sent=False))
 
 
 class _OnThisMachine(_Proxy):

@@ -74,6 +74,9 @@ class Caller:
 
     async def _once(self, name: str, call: Call, claim: Claim) -> Completion:
         ticket = await self.shared.admit(claim)
+        if self._stopped:  # while it waited its turn
+            await self.shared.settle(ticket, Receipt(sent=False))
+            raise ProviderError(*self._stopped.args)
         receipt, started = Receipt(), time.monotonic()
         try:
             completion = await call()

@@ -33,6 +33,7 @@ class Receipt:
     used: Usage | None = None
     rates: Rates = field(default_factory=Rates)
     answered: bool = False
+    sent: bool = True
 
 
 class Shared(Protocol):
@@ -93,6 +94,10 @@ class RunState:
     async def settle(self, ticket: int, receipt: Receipt) -> None:
         if ticket in self._open:
             claim, turn = self._open.pop(ticket)
-            self.ledger.settle(claim.cost, receipt.used)
+            if receipt.sent:
+                self.ledger.settle(claim.cost, receipt.used)
+            else:
+                self.ledger.usage.calls -= 1
+                self.ledger.release(claim.cost)
             self._lanes[claim.lane].leave(turn, receipt.rates, answered=receipt.answered)
             self._slots[claim.concurrency].release()
