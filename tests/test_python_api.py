@@ -18,6 +18,15 @@ def test_python_and_the_command_give_the_same_goldens_and_python_writes_no_file(
     assert [golden.model_dump(mode="json") for golden in goldens] == saved()
 
 
+def test_the_variables_that_name_models_for_the_command_name_them_here(standin, docs, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "key")
+    monkeypatch.setenv("OPENAI_BASE_URL", standin.url)
+    monkeypatch.setenv("SYNTH_MODEL", standin.model)
+    monkeypatch.setenv("SYNTH_CRITIC", f"other@{standin.url}")
+    Synthesizer().generate_goldens_from_docs(docs, num_goldens=1)
+    assert {call.body["model"] for call in standin.calls} == {"scripted", "other"}
+
+
 def test_it_works_inside_a_running_loop_and_when_awaited(standin, docs):
     synthesizer = Synthesizer(standin.model, evolution_config=EvolutionConfig(evolutions={Evolution.REASONING: 1}))
 

@@ -1,5 +1,6 @@
 """A whole generation, from a source and settings to a summary. The command and the Python API both run this."""
 
+import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
@@ -95,8 +96,9 @@ class Job:
             yield self.generation
 
     def _models(self) -> tuple[Any, Any]:
-        writer, critic = default_models() if self.model is None else (self.model, self.model)
-        return writer, self.filtration.critic_model or critic
+        model = self.model if self.model is not None else os.environ.get("SYNTH_MODEL") or None
+        writer, critic = default_models() if model is None else (model, model)
+        return writer, self.filtration.critic_model or os.environ.get("SYNTH_CRITIC") or critic
 
     def _crew(self, generation: Generation) -> AbstractAsyncContextManager[Crew[Bench]]:
         bench, pool = Bench(generation.recipe, generation.corpus), generation.pool
