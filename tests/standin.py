@@ -9,6 +9,8 @@ from collections import Counter
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from strict import strict_faults
+
 STAGES = {
     ("answer", "question"): "draft",
     ("twist", "question"): "rewrite",
@@ -141,6 +143,7 @@ class StandIn(Script):
     def __init__(self):
         self.calls = []
         self.answered = []
+        self.schema_faults = set()
         self.in_flight = self.most_in_flight = 0
         self.lock = threading.Lock()
         self.closing = threading.Event()
@@ -158,6 +161,7 @@ class StandIn(Script):
         self.closing.set()
         self.server.shutdown()
         self.server.server_close()
+        assert not self.schema_faults, "OpenAI would refuse a schema that was sent"
 
     def intercept(self, call):
         """A status, a body and headers to send in place of the scripted reply, or None."""
@@ -192,6 +196,8 @@ class StandIn(Script):
     def serve(self, call):
         with self.lock:
             self.calls.append(call)
+            if wanted := call.body.get("response_format"):
+                self.schema_faults.update(strict_faults(wanted["json_schema"]["schema"]))
             self.in_flight += 1
             self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:

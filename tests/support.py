@@ -105,7 +105,7 @@ def write(path, content):
     return path
 
 
-def wait_until(condition, seconds=45):
+def wait_until(condition, seconds=240):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"

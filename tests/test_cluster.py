@@ -5,11 +5,13 @@ import os
 import socket
 import subprocess
 import sys
+import time
 from ipaddress import ip_address
 from pathlib import Path
 
 import psutil
 import pytest
+from asking import billed
 from clusters import Cluster, caller
 from support import DIRECT, Result, generate, start, wait_until, write
 
@@ -26,6 +28,10 @@ def cluster(tmp_path_factory):
 
 def dataset(name):
     return Path(name).read_bytes()
+
+
+def billed_in_full(standin, call):
+    return billed({"prompt_tokens": 100, "completion_tokens": call.body["max_tokens"]}, standin.content(call))
 
 
 def test_two_workers_give_the_same_dataset_as_one_process_also_when_one_is_killed(standin, docs, cluster):
@@ -49,6 +55,19 @@ def test_two_workers_give_the_same_dataset_as_one_process_also_when_one_is_kille
     stopped = generate(standin, docs, 30, *flags, "-o", "stopped.jsonl", "--max-calls", 7)
     stopped.assert_error(3, "Error: Stopped at the limit of 7 calls")
     assert len(standin.calls) == stopped.json["usage"]["calls"] == 7
+
+    standin.calls.clear()
+    standin.intercept = lambda call: billed_in_full(standin, call)
+    spent = generate(standin, docs, 30, *flags, "-o", "spent.jsonl", "--price", "0/20", "--budget", 1)
+    spent.assert_error(3, "budget of $1")
+    assert 0.8 < sum(call.body["max_tokens"] for call in standin.calls) * 20 / 1e6 <= 1
+    assert spent.json["usage"]["calls"] == len(standin.calls)
+
+    arrivals = []
+    standin.intercept = lambda call: arrivals.append(time.monotonic())
+    started = time.monotonic()
+    generate(standin, docs, 30, *flags, "-o", "paced.jsonl", "--rpm", 60, "--max-calls", 7).assert_error(3, "7 calls")
+    assert max(arrivals) - started >= 6
 
     def kill_the_first_to_make_ten_calls(call):
         with standin.lock:
@@ -87,7 +106,14 @@ def test_a_scheduler_that_is_silent_or_misspelt_and_a_missing_extra_each_get_one
     program = "import sys; sys.modules['distributed'] = None; from synth.cli.main import main; main()"
     command = [sys.executable, "-c", program, "generate", docs, "--model", standin.model, "--cluster", "local"]
     done = subprocess.run(command, capture_output=True, text=True)
-    Result(done.returncode, done.stdout, done.stderr).assert_error(2, "synth-goldens[dask]")
+    Result(done.returncode, done.stdout, done.stderr).assert_error(2, "pip install distributed")
+
+
+def sockets_of(process):
+    try:
+        return process.net_connections()
+    except psutil.NoSuchProcess:
+        return []
 
 
 def test_a_local_cluster_listens_only_on_loopback(standin, docs):
@@ -97,7 +123,7 @@ def test_a_local_cluster_listens_only_on_loopback(standin, docs):
     try:
         wait_until(lambda: standin.calls, 240)
         family = [command := psutil.Process(process.pid), *command.children(recursive=True)]
-        sockets = [each for member in family for each in member.net_connections()]
+        sockets = [each for member in family for each in sockets_of(member)]
     finally:
         standin.closing.set()
         out, err = process.communicate()

@@ -44,9 +44,16 @@ def is_worker(child):
         return False
 
 
+def has_ended(worker):
+    try:
+        return not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def assert_ended(workers):
     assert workers
-    wait_until(lambda: all(not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE for worker in workers))
+    wait_until(lambda: all(map(has_ended, workers)))
 
 
 def test_an_interrupted_download_or_conversion_breaks_nothing_and_it_is_fetched_once(models):

@@ -138,7 +138,7 @@ def test_an_unchanged_file_is_not_parsed_again_and_a_changed_one_is():
     write_pdf("a.pdf", [[(72, 100, "The gate opens at nine.")]])
     ingest("a.pdf")
     with sqlite3.connect(".synth/cache.sqlite") as cache:
-        cache.execute("UPDATE entries SET value = replace(value, 'nine', 'NINE')")
+        cache.execute("UPDATE entries SET value = replace(value, 'nine', 'NINE'), checksum = NULL")
     cache.close()
     Path("a.pdf").rename("b.pdf")
     assert ingest("b.pdf")["b.pdf"]["text"] == "The gate opens at NINE."

@@ -7,7 +7,7 @@ import urllib.request
 
 import pytest
 from standin import StandIn, completion, failure
-from support import generate, public_data, saved, synth, write
+from support import generate, public_data, saved, synth, wait_until, write
 
 DIRECT = ("--evolutions", "direct")
 
@@ -87,7 +87,11 @@ def test_limits_on_calls_and_money_are_never_passed(standin, docs):
 
 
 def test_calls_in_flight_are_bounded(standin, docs):
-    standin.intercept = lambda call: time.sleep(0.05)
+    def linger(call):
+        wait_until(lambda: standin.most_in_flight >= 3)
+        time.sleep(0.05)  # long enough for a fourth to show itself
+
+    standin.intercept = linger
     generate(standin, docs, 40, "--concurrency", 3, "--critic", f"other@{standin.url}")
     assert standin.most_in_flight == 3
 

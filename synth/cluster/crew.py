@@ -70,7 +70,7 @@ def check_cluster(calls: CallSettings) -> None:
     if calls.cluster and calls.batch:
         raise InputError("A batch is worked by the provider, so it has no use for a cluster. Choose one.")
     if calls.cluster and not find_spec("distributed"):
-        raise InputError('--cluster needs Dask: pip install "synth-goldens[dask]".')
+        raise InputError("--cluster needs Dask. Install it with: pip install distributed")
 
 
 @asynccontextmanager
