@@ -18,7 +18,7 @@ SECONDS_BETWEEN_LOG_LINES = 10
 
 
 def console(*, stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, force_jupyter=False)
 
 
 def say(out: Console, text: str = "", style: str = "") -> None:
