@@ -55,6 +55,11 @@ def test_only_an_earlier_copy_or_export_is_replaced():
     assert [synth("convert", each, "out.json").code for each in (FILE, "mine.jsonl")] == [0, 0]
 
 
+def test_sets_saved_in_a_row_without_a_name_are_all_kept():
+    paths = [EvaluationDataset([Golden(input=question)]).save_as("jsonl", "out") for question in "abc"]
+    assert [saved(path)[0]["input"] for path in paths] == list("abc")
+
+
 def test_deepeval_gets_its_own_keys_and_whole_chunks():
     for golden in (FULL, CONVERSATION):
         save_goldens(Path(FILE), [golden])

@@ -164,6 +164,7 @@ def test_work_goes_on_across_merged_and_abandoned_branches():
     change(FILE, "g0", "Second.")
     assert push()["changed"] == ["g0"]
     assert pull()["ref"] == "main"
+    synth("pull", "--repo", "repo.git", "--ref", "ab" * 20).assert_error(2, "no commit", "--ref")
     assert held()["g0"].answer == "Second."
     git("-C", "repo.git", "branch", "-D", BRANCH)
     assert push()["changed"] == ["g0"]

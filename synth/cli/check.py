@@ -84,7 +84,5 @@ def _print(report: "CheckReport", goldens: "dict[str, AnyGolden]", file: Path, *
             out, "Add --update to record this: moved goldens are re-anchored, and changed or missing ones become stale."
         )
     elif failed:
-        say(
-            out,
-            f"synth generate replaces the stale ones. To judge them: synth review {shlex.quote(str(file))}",
-        )
+        say(out, f"This fails until the stale are approved or rejected: synth review {shlex.quote(str(file))}")
+        say(out, "synth generate makes up their number with new goldens.")

@@ -1,5 +1,6 @@
 """Output that neither a narrow locale nor a reader that leaves early can stop."""
 
+import errno
 import io
 from typing import Any, TextIO
 
@@ -10,7 +11,9 @@ class _Pipe(io.FileIO):
     def write(self, data: Any, /) -> int:
         try:
             return super().write(data)
-        except BrokenPipeError:
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is how Windows says it
+                raise
             return len(data)
 
 

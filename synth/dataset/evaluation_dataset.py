@@ -1,13 +1,12 @@
 """A dataset in Python, under DeepEval's names."""
 
-import datetime
 import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from synth.dataset.files import check_exists, load_goldens, save_goldens
+from synth.dataset.files import check_exists, load_goldens, path_in, save_goldens
 from synth.dataset.spellings import KNOWN, Spelling
 from synth.dataset.splitting import split_by_document
 from synth.errors import InputError
@@ -103,8 +102,7 @@ class EvaluationDataset:
     ) -> str:
         """Returns the file's path. Without a name, it is named for the time."""
         goldens = self.all_goldens + [_as_golden(case) for case in self.test_cases if include_test_cases]
-        name = file_name or f"{datetime.datetime.now():%Y%m%d_%H%M%S}"
-        path = Path(directory) / f"{name.removesuffix(f'.{file_type}')}.{file_type}"
+        path = path_in(Path(directory), file_name and file_name.removesuffix(f".{file_type}"), file_type)
         save_goldens(path, goldens)
         return str(path)
 

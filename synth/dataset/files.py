@@ -1,8 +1,10 @@
 """Load and save a dataset, and add to one without touching what is there."""
 
+import itertools
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,6 +32,15 @@ def check_exists(path: Path) -> None:
     check_name(path)
     if not path.is_file():
         raise InputError(f"{path} does not exist. Name a dataset, or make one with synth generate.")
+
+
+def path_in(folder: Path, name: str | None, extension: str) -> Path:
+    """Without a name, a new file named for the time. Two sets are often saved within one second."""
+    if name:
+        return folder / f"{name}.{extension}"
+    now = time.strftime("%Y%m%d_%H%M%S")
+    paths = (folder / f"{now}{f'_{number}' * (number > 1)}.{extension}" for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())
 
 
 def read_bytes(path: Path) -> bytes:

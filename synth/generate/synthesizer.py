@@ -1,13 +1,12 @@
 """Generation from Python, under DeepEval's names."""
 
 import os
-import time
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
-from synth.dataset.files import save_goldens
+from synth.dataset.files import path_in, save_goldens
 from synth.dataset.workspace import workspace
 from synth.errors import InputError
 from synth.generate.contexts import checked_contexts
@@ -175,7 +174,7 @@ class Synthesizer:
             raise InputError(
                 "file_name takes no dots or folders: its extension is file_type, and its folder directory."
             )
-        path = Path(directory) / f"{file_name or time.strftime('%Y%m%d_%H%M%S')}.{file_type.lstrip('.')}"
+        path = path_in(Path(directory), file_name, file_type.lstrip("."))
         save_goldens(path, self._made())
         if not quiet:
             Observer().notice(f"Saved {len(self._made())} goldens to {path}.")
