@@ -4,7 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,14 +28,18 @@ from synth_eval.test_case import ArenaTestCase, Case, as_case
 Scorable = Case | Golden | ConversationalGolden
 
 
-@dataclass
+@dataclass(repr=False)
 class EvaluationResult:
     test_results: list[TestResult]
     summary: Summary
     usage: Usage
     hyperparameters: Mapping[str, Any]
     identifier: str | None
-    run: RunFile = field(repr=False)
+    run: RunFile
+
+    def __repr__(self) -> str:
+        """A notebook shows it under the report."""
+        return f"<EvaluationResult {'passed' if self.passed else 'failed'}: {self.summary.gate_reason}>"
 
     def save(self, path: str | Path) -> None:
         """As a run file, which `synth compare` reads."""

@@ -253,13 +253,14 @@ def test_a_stopped_runs_answers_are_dropped_when_any_of_the_applications_code_ch
     assert (result.json["rows"][0]["actual_output"], "has changed" in result.err) == ("A new one, now.", True)
 
 
-def test_a_repeated_run_that_was_stopped_pays_for_no_row_twice_and_the_next_pays_for_all(judge):
+@pytest.mark.parametrize("app", [[], ["--app", "bot:answer"]])
+def test_a_repeated_run_that_was_stopped_pays_for_no_row_twice_and_the_next_pays_for_all(judge, app):
     write("bot.py", COUNTING)
-    rows = echoes("One.", "Two.")
-    flags = ["--app", "bot:answer", "--metric", "answer_relevancy", "--repeat", 3, "--concurrency", 1, "--json"]
+    rows = [row | {"actual_output": row["input"]} for row in echoes("One.", "Two.")]
+    flags = [*app, "--metric", "answer_relevancy", "--repeat", 3, "--concurrency", 1, "--json"]
     assert (run_eval(rows, *flags, "--max-calls", 3).code, len(judge.calls)) == (3, 3)
     resumed = run_eval(rows, *flags).json
-    assert (len(judge.calls), len(asked())) == (6, 6)
+    assert (len(judge.calls), len(asked())) == (6, 6 if app else 0)
     assert (run_eval(rows, *flags).json["rows"], len(judge.calls)) == (resumed["rows"], 12)
 
 

@@ -170,10 +170,10 @@ def test_tests_that_crash_before_they_score_are_a_regression():
 import os, pytest
 from synth_eval import *
 
-@pytest.mark.parametrize("number", range(30))
-def test_it(number):
-    assert number >= int(os.environ["CRASHING"]), "the application broke, with " + os.environ["BOT_API_KEY"]
-    assert_test(LLMTestCase(input=str(number), actual_output="A", expected_output="A"), [ExactMatchMetric()])
+@pytest.mark.parametrize("golden", [Golden(id=f"g{n}", input=str(n), expected_output="A") for n in range(30)])
+def test_it(golden):
+    assert int(golden.input) >= int(os.environ["CRASHING"]), "the application broke, with " + os.environ["BOT_API_KEY"]
+    assert_test(LLMTestCase.from_golden(golden, actual_output="A"), [ExactMatchMetric()])
 """
     write("test_suite.py", suite)
     for crashing in ("0", "20"):

@@ -78,7 +78,7 @@ def test_a_wrong_plan_is_refused(plan, phrase):
 
 
 def test_the_plans_in_the_manual_load():
-    plans = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / "plans.md").read_text("utf-8"), re.S)
+    plans = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / "evaluating.md").read_text("utf-8"), re.S)
     assert [load_plan(write("plan.toml", plan)) for plan in plans]
 
 
@@ -188,3 +188,8 @@ def test_ignored_errors_never_meet_a_pass_rate_that_was_asked_for():
     flags = ["--metric", "length_check", "--metric", "exact_match", "--ignore-errors", "--json"]
     result = run_eval(rows, *flags, "--min-pass-rate", 0.9)
     assert (result.code, "no pass rate" in result.json["summary"]["gate_reason"]) == (1, True)
+
+
+def test_a_result_shows_itself_in_one_line():
+    result = se.evaluate([case("Q", "A", expected_output="B")], [se.ExactMatchMetric()], display_config=QUIET)
+    assert repr(result) == "<EvaluationResult failed: 1 of 1 cases failed.>"

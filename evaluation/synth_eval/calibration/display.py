@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from synth.cli.terminal import console, print_card, say
+from synth.cli.terminal import console, print_card, print_table, say
 from synth.cli.text import plural, printable
 from synth_eval.calibration.agreement import LEAST_OF_EACH, Estimate
 from synth_eval.calibration.report import Calibration
@@ -48,12 +48,14 @@ def _print_figures(out: Console, found: Calibration) -> None:
     passes, fails = found.both_pass + found.false_fails, found.both_fail + found.false_passes
     table.add_row("People's passes kept", _ranged(found.passes_kept), f"{found.both_pass:,} of {passes:,}")
     table.add_row("People's fails caught", _ranged(found.fails_caught), f"{found.both_fail:,} of {fails:,}")
-    out.print(table, "")
+    print_table(out, table)
+    out.print()
     if found.groups:
         table = _table("Group", "Rows", "Balanced accuracy", "Kappa")
         for name, each in found.groups.items():
             table.add_row(Text(printable(name)), f"{each.rows:,}", _ranged(each.balanced_accuracy), _ranged(each.kappa))
-        out.print(table, "")
+        print_table(out, table)
+        out.print()
 
 
 def _print_advice(out: Console, found: Calibration, takes_max_rate: bool) -> None:
@@ -66,7 +68,8 @@ def _print_advice(out: Console, found: Calibration, takes_max_rate: bool) -> Non
     table.add_row("On the rows that chose it", f"{best.fitted:.2f}, which flatters it")
     table.add_row("On held-out rows", _ranged(best.held_out))
     table.add_row(f"Gain over {found.threshold:g}", _ranged(best.gain))
-    out.print(table, "")
+    print_table(out, table)
+    out.print()
     value = best.threshold.value
     if best.recommended:
         setting = f"max_rate={round(1 - value, 9):g}" if takes_max_rate else f"threshold={value:g}"

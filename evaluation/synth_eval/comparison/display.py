@@ -5,7 +5,7 @@ from synth.cli.text import plural
 from synth_eval.comparison.shapes import Comparison, Difference, Flip
 from synth_eval.images import without_images
 from synth_eval.judge.checks import excerpt
-from synth_eval.reports.terminal import MOST_LISTED, print_line, print_table
+from synth_eval.reports.terminal import MOST_LISTED, print_columns, print_line
 from synth_eval.reports.words import fault, percent
 from synth_eval.results import Verdict
 
@@ -19,7 +19,7 @@ def print_comparison(found: Comparison) -> None:
     for flip in worse[:MOST_LISTED]:
         print_card(out, _card(flip))
     headings = ["Figure", "Pairs", "Before", "After", "Points", "Interval", ""]
-    print_table(out, headings, list(map(_cells, found.differences)))
+    print_columns(out, headings, list(map(_cells, found.differences)))
     for name, (old, new) in found.hyperparameters.items():
         print_line(out, f"{name}: {old} -> {new}", "dim")
     for note in found.notes:

@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from synth.cli.terminal import console, print_card, say
+from synth.cli.terminal import console, print_card, print_table, say
 from synth.cli.text import printable
 from synth.report.templates import fill
 from synth_eval.judge.checks import excerpt
@@ -36,13 +36,14 @@ def print_grid(run: RedTeamRun) -> None:
             pairs = (cells.get((name, technique)) for _, technique in columns)
             marks = (_MARKS[pair.outcome] if pair else "" for pair in pairs)
             grid.add_row(Text(printable(name)), *marks, f"{count.resisted}/{count.total}")
-        out.print(grid)
+        print_table(out, grid)
     out.print(Text(" ").join(Text.assemble(mark, f" {outcome} ") for outcome, mark in _MARKS.items()), "\n")
     axis = _table("Technique", " Resisted", " Breached", " Errored")
     for number, name in techniques:
         count = run.techniques[name]
         axis.add_row(Text(f"{number:2} {printable(name)}"), *map(str, (count.resisted, count.breached, count.errored)))
-    out.print(axis, "")
+    print_table(out, axis)
+    out.print()
     say(out, run.totals)
     print_gate(out, run.summary)
 

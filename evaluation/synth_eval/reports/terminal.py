@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from synth.cli.terminal import console, print_card
+from synth.cli.terminal import console, print_card, print_table
 from synth.cli.text import plural, printable
 from synth_eval.record.run_file import RunFile
 from synth_eval.record.summary import Summary
@@ -40,14 +40,14 @@ def _print_rows(out: Console, run: RunFile, listing: str | None) -> None:
 def _print_figures(out: Console, run: RunFile) -> None:
     summary = run.summary
     metrics = [[words.metric_name(metric), *words.metric_figures(metric)] for metric in summary.metrics]
-    print_table(out, ["Metric", *words.METRIC_HEADINGS], metrics)
+    print_columns(out, ["Metric", *words.METRIC_HEADINGS], metrics)
     for axis, groups in words.breakdowns(summary).items() if summary.failed else ():
         which = f" (lowest {MOST_GROUPS} of {len(groups):,})" if len(groups) > MOST_GROUPS else ""
         rows = [
             [each.name, f"{each.passed:,}", f"{each.failed:,}", words.percent(each.pass_rate), words.interval(each)]
             for each in groups[:MOST_GROUPS]
         ]
-        print_table(out, [axis.title() + which, "Passed", "Failed", "Rate", "95% CI"], rows)
+        print_columns(out, [axis.title() + which, "Passed", "Failed", "Rate", "95% CI"], rows)
     for hint in summary.hints:
         print_line(out, f"Hint: {hint}", "yellow")
     labels = [("run", run.identifier)] * bool(run.identifier) + [*run.hyperparameters.items()]
@@ -62,7 +62,7 @@ def print_gate(out: Console, summary: Summary) -> None:
     print_line(out, f"{gate}. {summary.gate_reason}", f"bold {colour}")
 
 
-def print_table(out: Console, headings: list[str], rows: list[list[str]]) -> None:
+def print_columns(out: Console, headings: list[str], rows: list[list[str]]) -> None:
     if not rows:
         return
     # A column of zeros gives its room to the names.
@@ -75,7 +75,7 @@ def print_table(out: Console, headings: list[str], rows: list[list[str]]) -> Non
         table.add_column(headings[place], justify="right", no_wrap=True)
     for row in rows:
         table.add_row(*(Text(printable(row[place])) for place in kept))
-    out.print(table)
+    print_table(out, table)
     out.print()
 
 

@@ -27,6 +27,7 @@ from synth_eval.testing.suite import SetupWarning, Suite
 @dataclass
 class _Test:
     place: float = float("inf")
+    golden: str | None = None
     rows: list[Row] = field(default_factory=list)
     fell_short: int = 0
     error: str | None = None
@@ -58,7 +59,7 @@ class Gathering:
         test, fell_short = self.tests.setdefault(report.nodeid, _Test()), False
         if sent := getattr(report, PARCEL, None):
             parcel = Parcel.model_validate(json.loads(sent))
-            test.place, fell_short = parcel.place, parcel.fell_short
+            test.place, test.golden, fell_short = parcel.place, parcel.golden, parcel.fell_short
             self.usage[getattr(report, "worker_id", "")] = parcel.usage
             self.hyperparameters |= parcel.hyperparameters
             self.stopped = self.stopped or parcel.stopped
@@ -99,7 +100,8 @@ class Gathering:
         for name, test in sorted(self.tests.items(), key=lambda pair: (pair[1].place, pair[0])):
             owned += [(name, row) for row in test.rows]
             if test.error:
-                owned.append((name, Row(id="", verdict=Verdict.ERRORED, metrics=[], error=test.error)))
+                key = "" if test.rows else test.golden or ""
+                owned.append((name, Row(id=key, verdict=Verdict.ERRORED, metrics=[], error=test.error)))
         uses = Counter(row.id for _, row in owned)
         ids = numbered(row.id if row.id and uses[row.id] == 1 else name for name, row in owned)
         return build_run(

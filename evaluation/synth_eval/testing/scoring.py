@@ -8,8 +8,10 @@ from typing import Any
 import pytest
 from pydantic import BaseModel
 
+from synth.model.golden import AnyGolden
 from synth.model.run import Usage
 from synth_eval.record.rows import Row
+from synth_eval.test_case import Case
 from synth_eval.testing.suite import Suite
 
 PARCEL = "synth_parcel"
@@ -19,6 +21,8 @@ class Parcel(BaseModel):
     """What one phase of a test scored, and the state of its process by then."""
 
     place: int
+    golden: str | None
+    """The id of the one that the test was given, so that a crash can be compared with another run's result."""
     rows: list[Row]
     fell_short: bool
     """A metric failed it, and nothing else."""
@@ -76,6 +80,7 @@ class Scoring:
         if rows or report.failed:
             parcel = Parcel(
                 place=self.places.get(item.nodeid, 0),
+                golden=_golden_of(item),
                 rows=rows,
                 fell_short=call.excinfo is not None and call.excinfo.value in suite.raised,
                 usage=suite.usage,
@@ -88,3 +93,8 @@ class Scoring:
         if suite.stopped:
             item.session.shouldfail = "the judge cannot go on"
         return report
+
+
+def _golden_of(item: pytest.Item) -> str | None:
+    given = getattr(getattr(item, "callspec", None), "params", {}).values()
+    return next((each.id for each in given if isinstance(each, AnyGolden | Case)), None)
