@@ -52,9 +52,12 @@ def test_two_workers_give_the_same_dataset_as_one_process_also_when_one_is_kille
     assert standin.most_in_flight <= 3
 
     standin.calls.clear()
-    stopped = generate(standin, docs, 30, *flags, "-o", "stopped.jsonl", "--max-calls", 7)
+    started, arrivals = time.monotonic(), []
+    standin.intercept = lambda call: arrivals.append(time.monotonic())
+    stopped = generate(standin, docs, 30, *flags, "-o", "stopped.jsonl", "--max-calls", 7, "--rpm", 60)
     stopped.assert_error(3, "Error: Stopped at the limit of 7 calls")
     assert len(standin.calls) == stopped.json["usage"]["calls"] == 7
+    assert max(arrivals) - started >= 6  # a second apart, whichever worker sends them
 
     standin.calls.clear()
     standin.intercept = lambda call: billed_in_full(standin, call)
@@ -62,12 +65,6 @@ def test_two_workers_give_the_same_dataset_as_one_process_also_when_one_is_kille
     spent.assert_error(3, "budget of $1")
     assert 0.8 < sum(call.body["max_tokens"] for call in standin.calls) * 20 / 1e6 <= 1
     assert spent.json["usage"]["calls"] == len(standin.calls)
-
-    arrivals = []
-    standin.intercept = lambda call: arrivals.append(time.monotonic())
-    started = time.monotonic()
-    generate(standin, docs, 30, *flags, "-o", "paced.jsonl", "--rpm", 60, "--max-calls", 7).assert_error(3, "7 calls")
-    assert max(arrivals) - started >= 6
 
     def kill_the_first_to_make_ten_calls(call):
         with standin.lock:

@@ -1,6 +1,5 @@
 """Vectors from an embeddings endpoint, cached text by text and counted like any other call."""
 
-import asyncio
 import base64
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -14,6 +13,7 @@ from synth.llm.call import Completion, Tokens
 from synth.llm.client import Model
 from synth.llm.prices import price
 from synth.llm.responses import tokens_in
+from synth.sync import together
 
 # No token is shorter than a byte, so these keep within 8,192 tokens an input and 300,000 a request.
 LONGEST_INPUT_BYTES = 8000
@@ -53,12 +53,7 @@ async def embed(model: Model, texts: Sequence[str]) -> Vector:
         for text in batch:
             await model.shared.keep(cache_key(model.identity, text), base64.b64encode(vectors[text].tobytes()).decode())
 
-    try:
-        async with asyncio.TaskGroup() as group:
-            for batch in _batches([text for text in dict.fromkeys(texts) if text not in vectors]):
-                group.create_task(fetch(batch))
-    except ExceptionGroup as failures:
-        raise failures.exceptions[0] from None
+    await together(map(fetch, _batches([text for text in dict.fromkeys(texts) if text not in vectors])))
     if len({len(vector) for vector in vectors.values()}) > 1:
         raise ProviderError(f"{model.label} gave vectors of different sizes. If it has changed, pass --no-cache.")
     return np.stack([vectors[text] for text in texts])
