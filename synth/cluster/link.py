@@ -13,7 +13,7 @@ import cloudpickle
 from distributed import Queue
 
 from synth.errors import InputError, SynthError
-from synth.sync import together
+from synth.sync import cancel_all, together
 
 
 class LostError(Exception):
@@ -58,9 +58,7 @@ class Link:
             for reply in self._asked.values():
                 if not reply.done():
                     reply.set_exception(LostError())
-            for task in self._handling:
-                task.cancel()
-            await asyncio.gather(*self._handling, return_exceptions=True)
+            await cancel_all(self._handling)
 
     async def hang_up(self) -> None:
         """Tell the other end, and leave no text and no waiting reader on the scheduler."""

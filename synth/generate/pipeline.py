@@ -20,6 +20,7 @@ from synth.llm.cache import cache_key
 from synth.llm.pool import BATCHED_CALLS, ModelPool
 from synth.model.golden import AnyGolden, ConversationalGolden
 from synth.model.run import Outcome, Usage
+from synth.sync import cancel_all
 
 # Later rounds learn from earlier ones, so a model that cannot do the job is found out before it costs much.
 FIRST_ROUND_BATCHES = 16
@@ -142,9 +143,7 @@ class Generation:
                 self._accept(outcomes, repeats)
                 dropped += filter(None, repeats)
         finally:
-            for task in running:
-                task.cancel()
-            await asyncio.gather(*running, return_exceptions=True)
+            await cancel_all(running)
         self.duplicates.withdraw(dropped)  # only now, so that the order of replies decides nothing
 
     def _started(self, batches: Sequence[Batch], crew: Crew[Bench]) -> Iterator[asyncio.Task[Made]]:

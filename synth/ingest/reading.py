@@ -14,6 +14,7 @@ from synth.ingest.readers import BINARY_READERS, READERS, parse
 from synth.ingest.workers import Workers, worker_count
 from synth.llm.cache import Cache, cache_key
 from synth.model.document import Document, Skipped
+from synth.sync import cancel_all
 
 # Below this, text is parsed faster than it could be handed to another process.
 LIGHT_BYTES = 200_000
@@ -49,9 +50,7 @@ async def read_files(entries: Sequence[File | Skipped], parsed: Cache | None) ->
                         result = Skipped(source=result.source, skipped="duplicate", message=f"it is a copy of {first}")
                 yield result
         finally:
-            for task in started.values():
-                task.cancel()
-            await asyncio.gather(*started.values(), return_exceptions=True)
+            await cancel_all(started.values())
 
 
 def _is_heavy(file: File) -> bool:

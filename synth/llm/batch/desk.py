@@ -18,6 +18,7 @@ from filelock import AsyncFileLock
 from synth.errors import ProviderError
 from synth.llm.batch.api import BatchApi, UnknownError
 from synth.llm.cache import Cache, cache_key
+from synth.sync import cancel_all
 
 MOST_REQUESTS = 50_000
 MOST_BYTES = 200_000_000
@@ -74,10 +75,7 @@ class Desk:
         if running := sum(not watch.done() for watch in self._watches.values()):
             batches = "1 batch goes" if running == 1 else f"{running} batches go"
             self.observer.notice(f"{batches} on at the provider. Run the same command to collect the results.")
-        tasks = [*self._watches.values(), *filter(None, [self._sender])]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_all([*self._watches.values(), *filter(None, [self._sender])])
         self.record.close()
 
     async def _send_all(self) -> None:
