@@ -55,6 +55,12 @@ def test_only_an_earlier_copy_or_export_is_replaced():
     assert [synth("convert", each, "out.json").code for each in (FILE, "mine.jsonl")] == [0, 0]
 
 
+def test_an_export_is_not_converted_back_over_the_evidence():
+    write_rows(FILE, [{"input": "When?", "evidence": [{"source": "a.md", "quote": "Now."}]}])
+    synth("convert", FILE, "ragas.jsonl", "--as", "ragas")
+    synth("convert", "ragas.jsonl", FILE).assert_error(2, "Name another file")
+
+
 def test_sets_saved_in_a_row_without_a_name_are_all_kept():
     paths = [EvaluationDataset([Golden(input=question)]).save_as("jsonl", "out") for question in "abc"]
     assert [saved(path)[0]["input"] for path in paths] == list("abc")

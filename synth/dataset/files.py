@@ -59,6 +59,13 @@ def content_to_change(path: Path, data: bytes, notice: Notice = lambda _: None) 
     return content
 
 
+def spare_other_sheets(path: Path) -> None:
+    if format_of(path) == "xlsx" and path.exists():
+        from synth.dataset.formats import sheet
+
+        _spare(path, sheet.beside_the_goldens(read_bytes(path)))
+
+
 def _spare(path: Path, other_sheets: list[str]) -> None:
     if other_sheets:
         raise InputError(
@@ -115,10 +122,7 @@ def goldens_by_id(path: Path, notice: Notice) -> dict[str, AnyGolden]:
 def save_goldens(path: Path, goldens: Sequence[AnyGolden]) -> None:
     """Replace whatever the file holds."""
     check_name(path)
-    if format_of(path) == "xlsx" and path.exists():
-        from synth.dataset.formats import sheet
-
-        _spare(path, sheet.beside_the_goldens(read_bytes(path)))
+    spare_other_sheets(path)
     write_atomically(path, Content(path).encode(goldens))
     Changes(path).path.unlink(missing_ok=True)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from synth.dataset.content import utf8
-from synth.dataset.files import load_goldens, read_bytes, write_atomically
+from synth.dataset.files import load_goldens, read_bytes, spare_other_sheets, write_atomically
 from synth.dataset.identity import ids_of
 from synth.dataset.sheet_import import has_work_to_import
 from synth.dataset.workspace import workspace
@@ -19,6 +19,7 @@ def check_replaceable(target: Path, source: Path, goldens: Sequence[AnyGolden], 
     """It may if that is an earlier copy or export of `goldens`, or what a conversion here wrote and nobody changed."""
     if not target.is_file() or target.samefile(source) or not (data := read_bytes(target)).strip():
         return
+    spare_other_sheets(target)
     if has_work_to_import(target, goldens):
         raise InputError(f"{target} has edits that {source} lacks. Take them with synth review --import, or delete it.")
     try:
@@ -55,4 +56,5 @@ def _is_copy(held: Sequence[AnyGolden], goldens: Sequence[AnyGolden], *, exporti
     ids = set(ids_of(goldens))
     questions = {question for golden in goldens for question in (golden.question, *golden.lineage)}
     known = [golden.id in ids if golden.id else golden.question in questions for golden in held]
-    return all(known) and not (exporting and any(golden.evidence for golden in held))
+    brings_evidence = not exporting and any(golden.evidence for golden in goldens)
+    return all(known) and (brings_evidence or not any(golden.evidence for golden in held))
