@@ -61,7 +61,7 @@ class Everyone(StandIn):
 
 
 @pytest.fixture
-def server(monkeypatch):
+def server(clean_room, monkeypatch):
     """It stands where OpenAI would, so the examples run as written and no default starts the embedded model."""
     model = Everyone()
     api = BatchApi(model)
