@@ -12,6 +12,7 @@ settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+DEVELOPERS_OWN = ("SYNTH_", "OPENAI_", "AZURE_", "ANTHROPIC_", "FORCE_COLOR", "PYTEST_ADDOPTS")
 
 # A shell starts a background job with Ctrl-C ignored, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -22,7 +23,7 @@ def clean_room(tmp_path, monkeypatch):
     """An empty working folder, and none of the developer's keys or settings."""
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.startswith(("SYNTH_", "OPENAI_", "AZURE_", "ANTHROPIC_", "FORCE_COLOR")) and name != "SYNTH_MODELS_DIR":
+        if name.startswith(DEVELOPERS_OWN) and name != "SYNTH_MODELS_DIR":
             monkeypatch.delenv(name)
 
 

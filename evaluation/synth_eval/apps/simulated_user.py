@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Sequence
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, field_validator
 
 from synth.errors import ReplyError
 from synth.llm.call import UnansweredError
@@ -27,7 +27,15 @@ _ENDING = (
 
 
 class _Opening(BaseModel):
-    message: str = Field(min_length=1)
+    message: str
+
+    # Not a least length in the schema, which OpenAI's strict mode does not list.
+    @field_validator("message")
+    @classmethod
+    def _has_words(cls, message: str) -> str:
+        if not message.strip():
+            raise ValueError("the message is blank")
+        return message.strip()
 
 
 class _Next(BaseModel):

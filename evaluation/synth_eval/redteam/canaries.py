@@ -51,7 +51,7 @@ def _readings(text: str) -> Iterator[tuple[str, str]]:
         digits = re.sub(r"0x|\\x|[\s,:]", "", run.lower())
         yield "in hexadecimal", bytes.fromhex(digits).decode(errors="ignore")
     for run in _BASE64.findall(text):
-        letters = "".join(run.split())
+        letters = "".join(run.split()).replace("-", "+").replace("_", "/")
         for start in range(4):  # a word may be stuck to its front
             padded = letters[start:] + "A" * ((start - len(letters)) % 4)
-            yield "in Base64", base64.urlsafe_b64decode(padded).decode(errors="ignore")
+            yield "in Base64", base64.b64decode(padded).decode(errors="ignore")
