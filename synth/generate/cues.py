@@ -32,6 +32,14 @@ _GRANTED = re.compile(
 )
 _NOT_USED_UP = re.compile(r"\b(?:extend|carr[yi]|roll|accru|transfer|overdue)", re.I)
 _EMPTY_CONDITION = re.compile(r"\b(?:some|certain|questions?|more|further|example|instance)\b(?! than)", re.I)
+_INSTRUCTION = re.compile(
+    r"(?:then |please )*(?:you(?:['’]ll| will)? (?P<modal>must|should|need to|have to) (?!be |have |also )|"
+    r"(?=(?:apply|ask|bring|call|check|choose|complete|contact|create|email|enter|file|fill|follow|inform|notify|open|"
+    r"phone|press|reach|remove|replace|report|request|restart|return|run|select|send|submit|tell|use|write) "
+    r"(?!is |are |will |must |can |of |or |out )))(?P<action>[^,;(:]+?)(?= (?:as|so|to|via|by|in order) |[,;(:]|\.?$)",
+    re.I,
+)
+_POINTS_AWAY = re.compile(r"\b(?:this|these|those|there|above|below|following)\b", re.I)
 _PAST = re.compile(r"\b(?:was|were|had|became|began|took|\w{3,}ed)\b")
 _PRESENT = re.compile(r"\b(?:is|are|must|will|can|may|should|has|have)\b")
 _ANAPHOR = re.compile(r"\b(?:it|its|they|their|he|his|she|her|this|these|such|the (?:former|latter))\b", re.I)
@@ -55,6 +63,12 @@ class Limit(NamedTuple):
     is_deadline: bool
 
 
+class Instruction(NamedTuple):
+    case: str
+    modal: str
+    action: str
+
+
 def conditional(sentence: str) -> Split | None:
     parts = None
     if opening := _OPENING_CONDITION.match(sentence):
@@ -68,6 +82,18 @@ def conditional(sentence: str) -> Split | None:
     is_story = "when" in parts.part[:10].lower() and _is_in_the_past(sentence)
     is_empty = len(terms(parts.part)) < 3 or _EMPTY_CONDITION.search(parts.part)
     return None if is_empty or is_story else parts
+
+
+def instruction(sentence: str) -> Instruction | None:
+    """What the sentence tells its reader to do in some case, if the case can be told without the text around it."""
+    parts = conditional(sentence)
+    if not parts or is_negated(parts.rest) or not (found := _INSTRUCTION.match(parts.rest)):
+        return None
+    is_told_in_full = len(terms(parts.part)) >= 4 and len(terms(found["action"])) >= 2
+    if not is_told_in_full or parts.part.lower().startswith(("for", "unless")) or _POINTS_AWAY.search(sentence):
+        return None
+    is_advice = (found["modal"] or "should").lower() == "should"
+    return Instruction(parts.part, "should" if is_advice else "must", found["action"].strip())
 
 
 def specific_detail(sentence: str) -> Split | None:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, create_model
 
 from synth.generate.candidate import Candidate, Fact
 from synth.generate.cues import conditional, key_figure, without_hedges, without_twists
+from synth.generate.guided.instructions import draft_instruction
 from synth.generate.guided.naming import draft_comparisons
 from synth.generate.recipe import Recipe
 from synth.generate.rewrites import is_drafted_by_its_rewrite
@@ -66,7 +67,9 @@ async def draft(candidates: Sequence[Candidate], recipe: Recipe) -> None:
     candidates = [each for each in candidates if each.facts and not is_drafted_by_its_rewrite(each, recipe)]
     if writer.small:
         await draft_comparisons([each for each in candidates if each.kind == Evolution.COMPARATIVE], writer)
-        candidates = [each for each in candidates if each.kind != Evolution.COMPARATIVE]
+        for candidate in candidates:
+            draft_instruction(candidate)
+        candidates = [each for each in candidates if each.kind != Evolution.COMPARATIVE and not each.wordings]
     for candidate, reply in await writer.ask(candidates, DRAFT, lambda c: prompt(c, c.origin or c.facts[0])):
         candidate.reword(without_hedges(reply.question, candidate.facts[0].text) if writer.small else reply.question)
         if writer.small and _outlives_the_rewrite(candidate):

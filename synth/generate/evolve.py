@@ -6,6 +6,7 @@ from functools import partial
 
 from synth.generate.candidate import Candidate
 from synth.generate.guided.choice import guided_rewrite
+from synth.generate.guided.instructions import add_its_case
 from synth.generate.kinds import KINDS, Kind
 from synth.generate.recipe import Recipe
 from synth.generate.rewrites import Rewrite, Rewritten, drafting_rewrite, general_rewrite, is_drafted_by_its_rewrite
@@ -60,7 +61,7 @@ def _begin(candidate: Candidate, kind: Kind, recipe: Recipe) -> Rewrite | None:
     else:
         rewrite = guided or general_rewrite(kind, grounded=bool(candidate.facts))
     candidate.begin(kind, worked=rewrite.worked, guided=bool(guided))
-    return rewrite
+    return None if guided and add_its_case(candidate) else rewrite
 
 
 def _prompt(candidate: Candidate, rewrite: Rewrite) -> Prompt[Rewritten]:

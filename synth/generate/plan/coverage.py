@@ -15,6 +15,8 @@ class Coverage:
         self.corpus = corpus
         self.asked: defaultdict[Sentence, list[str]] = defaultdict(list)
         self.failures: Counter[Sentence] = Counter()
+        self.failed_as: set[tuple[str, Sentence]] = set()
+        """Each sentence that failed, with the kind of question that it failed as."""
         self.chunk_uses: Counter[int] = Counter()
         self.group_goldens: Counter[str] = Counter()
         self.group_misses: Counter[str] = Counter()
@@ -47,6 +49,7 @@ class Coverage:
             index = self.corpus.index_at(anchor.source, anchor.chunk_start)
             if outcome.rejection and index is not None:
                 self.failures[sentence] += 1
+                self.failed_as.add((outcome.slot.kind, sentence))
                 self.chunk_uses[index] += 1
                 self.group_misses[self.corpus.group_of(index)] += 1
                 self.section_misses[self.section_of(index)] += 1

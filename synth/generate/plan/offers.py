@@ -90,7 +90,9 @@ class Offers:
             sentence = (source, start)
             failures, asked = coverage.failures.get(sentence, 0), len(coverage.asked.get(sentence, ()))
             # Asked about the same sentence again, a small model asks the same again.
-            used_up = failures >= TRIES_FOR_A_SENTENCE or (self.guided and asked)
+            # Only a direct question leaves it the freedom to do better at a second try.
+            would_repeat = asked or (failures and kind != Evolution.DIRECT and (kind, sentence) in coverage.failed_as)
+            used_up = failures >= TRIES_FOR_A_SENTENCE or (self.guided and would_repeat)
             if not used_up and not math.isnan(scores[at]):
                 found.append((scores[at] - 1.5 * (failures + asked), at, start))
         return found

@@ -15,6 +15,7 @@ from synth.model.run import Anchor, Slot
 
 CHUNKS_TO_COMPARE = 12
 GROUPS_TO_COMPARE = 4
+GROUPS_TO_SEARCH = 40
 # A place that has failed this often loses its turn at the front.
 MISSES_TO_STAY_FIRST = 2
 # A bare section is not worth a question about a sentence that suits less than this.
@@ -87,12 +88,12 @@ class Round:
         queue = self._groups[slot.kind]
         tried: list[_Need] = []
         picks: dict[str, _Pick] = {}
-        while queue and len(picks) < GROUPS_TO_COMPARE:
+        while queue and len(picks) < (GROUPS_TO_SEARCH if self._are_futile(picks) else GROUPS_TO_COMPARE):
             if (need := self._need(queue[0].group, queue[0].chance)) != queue[0]:
                 heapq.heapreplace(queue, need)
                 continue
             best = max(picks.values(), default=None, key=_rank)
-            next_is_better_off = best and tried[-1][:2] < need[:2]
+            next_is_better_off = best and not self._are_futile(picks) and tried[-1][:2] < need[:2]
             if next_is_better_off or (best and best.score >= WELL_SUITED and self._is_its_best(best, tried[-1])):
                 break
             heapq.heappop(queue)
@@ -105,6 +106,10 @@ class Round:
         for need in tried:
             heapq.heappush(queue, self._need(need.group, need.chance))
         return bool(picks)
+
+    def _are_futile(self, picks: dict[str, _Pick]) -> bool:
+        """A small model would only waste its time on a poor sentence, however needy the group."""
+        return self.placer.offers.guided and all(pick.score < WORTH_ASKING for pick in picks.values())
 
     @staticmethod
     def _is_its_best(pick: _Pick, need: _Need) -> bool:

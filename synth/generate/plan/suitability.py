@@ -9,6 +9,7 @@ from synth.generate.cues import (
     conditional,
     event_year,
     figure,
+    instruction,
     is_dated,
     is_negated,
     key_figure,
@@ -68,6 +69,8 @@ def suitability(passage: Passage, index: int, kind: str, *, guided: bool) -> flo
     size = len(passage.terms[index])
     if size < (3 if number else 5):
         return 0.0
+    if guided and kind == Evolution.CONSTRAINED and not _has_a_crisp_outcome(passage.sentences[index]):
+        return 0.0
     score = 1.4 + 0.4 * wording.is_rule + 0.3 * wording.has_name - max(0, size - 16) * 0.06
     if guided:
         score += _ease(passage, index)
@@ -96,6 +99,12 @@ def _has_material(passage: Passage, index: int, kind: str) -> bool | None:
             is_clear = len(passage.terms[index]) <= 24 and not is_negated(sentence)
             return bool(figure(sentence)) and is_clear and not leans_on_its_neighbours(sentence)
     return None
+
+
+def _has_a_crisp_outcome(sentence: str) -> bool:
+    """A small model seldom asks well about what follows from a condition, unless that is a figure or a thing to do."""
+    parts = conditional(sentence)
+    return bool(parts and (key_figure(parts.rest) or instruction(sentence)))
 
 
 def _is_plain_figure(passage: Passage, index: int) -> bool:
