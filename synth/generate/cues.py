@@ -30,6 +30,7 @@ _NAMED_SETTING = re.compile(
 _GRANTED = re.compile(
     r"\b(?:can|may|entitled|able to|allowed|allowance|budget|(?:each|per|a) (?:year|month|week))\b", re.I
 )
+_LABELLED_ITEM = re.compile(r"- [^:.]{3,50}: ")
 _NOT_USED_UP = re.compile(r"\b(?:extend|carr[yi]|roll|accru|transfer|overdue)", re.I)
 _EMPTY_CONDITION = re.compile(r"\b(?:some|certain|questions?|more|further|example|instance)\b(?! than)", re.I)
 _INSTRUCTION = re.compile(
@@ -84,12 +85,14 @@ def conditional(sentence: str) -> Split | None:
     return None if is_empty or is_story else parts
 
 
-def instruction(sentence: str) -> Instruction | None:
+def instruction(sentence: str, topic: set[str]) -> Instruction | None:
     """What the sentence tells its reader to do in some case, if the case can be told without the text around it."""
     parts = conditional(sentence)
     if not parts or is_negated(parts.rest) or not (found := _INSTRUCTION.match(parts.rest)):
         return None
-    is_told_in_full = len(terms(parts.part)) >= 4 and len(terms(found["action"])) >= 2
+    # A case that names nothing of its headings leaves them to say what it is about.
+    case = terms(parts.part)
+    is_told_in_full = len(case) >= 4 and case & topic and len(terms(found["action"])) >= 2
     if not is_told_in_full or parts.part.lower().startswith(("for", "unless")) or _POINTS_AWAY.search(sentence):
         return None
     is_advice = (found["modal"] or "should").lower() == "should"
@@ -145,6 +148,8 @@ def is_dated(sentence: str) -> bool:
 
 def limit(sentence: str) -> Limit | None:
     """The one allowance or deadline that the sentence sets, if it is large enough to have a part used."""
+    if _LABELLED_ITEM.match(sentence):  # it holds for that label alone, which a small model leaves out
+        return None
     text = re.sub(r"^\W*(?:if|when|unless|as long as)\b[^,]*|\([^)]*\)", "", sentence, flags=re.I)
     found = [
         Limit(amount, bool(ceiling["deadline"]))

@@ -12,8 +12,9 @@ def _instruction_for(candidate: Candidate) -> Instruction | None:
     """A figure makes the better answer, so a sentence with one is left to the model."""
     if candidate.kind != Evolution.CONSTRAINED or candidate.translated:
         return None
-    fact = candidate.facts[0].text
-    return None if key_figure(without_twists(fact, [candidate.kind])) else instruction(fact)
+    fact = candidate.facts[0]
+    has_figure = key_figure(without_twists(fact.text, [candidate.kind]))
+    return None if has_figure else instruction(fact.text, fact.passage.topic_terms)
 
 
 def draft_instruction(candidate: Candidate) -> None:

@@ -69,7 +69,7 @@ def suitability(passage: Passage, index: int, kind: str, *, guided: bool) -> flo
     size = len(passage.terms[index])
     if size < (3 if number else 5):
         return 0.0
-    if guided and kind == Evolution.CONSTRAINED and not _has_a_crisp_outcome(passage.sentences[index]):
+    if guided and kind == Evolution.CONSTRAINED and not _has_a_crisp_outcome(passage, index):
         return 0.0
     score = 1.4 + 0.4 * wording.is_rule + 0.3 * wording.has_name - max(0, size - 16) * 0.06
     if guided:
@@ -101,10 +101,10 @@ def _has_material(passage: Passage, index: int, kind: str) -> bool | None:
     return None
 
 
-def _has_a_crisp_outcome(sentence: str) -> bool:
+def _has_a_crisp_outcome(passage: Passage, index: int) -> bool:
     """A small model seldom asks well about what follows from a condition, unless that is a figure or a thing to do."""
-    parts = conditional(sentence)
-    return bool(parts and (key_figure(parts.rest) or instruction(sentence)))
+    parts = conditional(sentence := passage.sentences[index])
+    return bool(parts and (key_figure(parts.rest) or instruction(sentence, passage.topic_terms)))
 
 
 def _is_plain_figure(passage: Passage, index: int) -> bool:
